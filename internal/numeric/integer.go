@@ -1,0 +1,97 @@
+// Package numeric converts numbers to and from text exactly as Redis does on
+// x86-64 Linux. Clients compare this text byte for byte, so where Redis differs
+// from strconv, Redis wins.
+//
+// Invariant: no function keeps its argument, and ordinary inputs do not allocate.
+package numeric
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+const maxInt64Digits = 19
+
+// ParseInt accepts only the text that AppendInt writes, so a value stored as an
+// integer reads back unchanged.
+func ParseInt(text []byte) (int64, bool) {
+	neg := len(text) > 0 && text[0] == '-'
+	if neg {
+		text = text[1:]
+	}
+	if len(text) == 0 || len(text) > maxInt64Digits {
+		return 0, false
+	}
+	if text[0] == '0' {
+		return 0, len(text) == 1 && !neg
+	}
+	// Nineteen digits cannot wrap a uint64, so one range check at the end is enough.
+	var n uint64
+	for _, c := range text {
+		digit := c - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = n*10 + uint64(digit)
+	}
+	switch {
+	case neg && n <= -math.MinInt64:
+		return -int64(n), true
+	case n <= math.MaxInt64:
+		return int64(n), true
+	}
+	return 0, false
+}
+
+// AppendInt appends n in decimal. It writes straight into dst, which saves the
+// copy that strconv makes.
+func AppendInt(dst []byte, n int64) []byte {
+	magnitude := uint64(n)
+	if n < 0 {
+		dst = append(dst, '-')
+		magnitude = -magnitude
+	}
+	if magnitude < 10 {
+		return append(dst, '0'+byte(magnitude))
+	}
+	return appendDigits(dst, magnitude, countDigits(magnitude))
+}
+
+var powersOfTen = [...]uint64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
+	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+}
+
+// countDigits counts zero as one digit.
+func countDigits(n uint64) int {
+	n |= 1
+	count := bits.Len64(n) * 1233 >> 12 // 1233/4096 is just below log10(2).
+	if n >= powersOfTen[count] {
+		count++
+	}
+	return count
+}
+
+var digitPairs = func() (pairs [100][2]byte) {
+	for i := range pairs {
+		pairs[i] = [2]byte{'0' + byte(i/10), '0' + byte(i%10)}
+	}
+	return pairs
+}()
+
+// appendDigits pads n with leading zeros to width, which must be enough to hold it.
+func appendDigits(dst []byte, n uint64, width int) []byte {
+	start := len(dst)
+	dst = slices.Grow(dst, width)[:start+width]
+	out := dst[start:]
+	for len(out) >= 2 {
+		rest := n / 100
+		*(*[2]byte)(out[len(out)-2:]) = digitPairs[n-rest*100]
+		n, out = rest, out[:len(out)-2]
+	}
+	if len(out) == 1 {
+		out[0] = '0' + byte(n)
+	}
+	return dst
+}

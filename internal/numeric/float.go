@@ -7,17 +7,23 @@ import (
 )
 
 // ParseFloat parses a score as ZADD does. It refuses NaN, surrounding space,
-// and a number that overflows or that underflows to zero.
+// and most numbers that overflow or that underflow to zero.
 func ParseFloat(text []byte) (float64, bool) {
 	var l literal
 	if !l.scan(text) {
 		return 0, false
 	}
 	f := l.double(text)
-	if (f == 0 || math.IsInf(f, 0)) && !l.lead.isZero() {
+	if (f == 0 || math.IsInf(f, 0)) && !l.lead.isZero() && !l.skipsRangeCheck() {
 		return 0, false
 	}
 	return f, true
+}
+
+// skipsRangeCheck reports whether Redis converts l by its fast route, which never
+// reports a range error: 1e309 is refused, yet 10e308 is inf and 1e-342 is 0.
+func (l *literal) skipsRangeCheck() bool {
+	return !l.hex && l.lead.hi == 0 && l.lead.lo < 1e19 && l.exp >= -342 && l.exp <= 308
 }
 
 // ParseFloatLoose parses a ZRANGEBYSCORE bound, without its "(". Unlike

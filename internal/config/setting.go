@@ -1,0 +1,150 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A setting is one row of the table.
+type setting struct {
+	name    string
+	alias   string // An older spelling.
+	initial string // The default, as CONFIG GET prints it.
+	kind    kind
+	change  change
+	field   field    // Unset when the server never reads the setting.
+	only    []string // When set, every other value asks for missing behaviour.
+	help    string
+}
+
+// change says whether CONFIG SET may alter a setting.
+type change uint8
+
+const (
+	live change = iota
+	atStart
+	protected // As atStart, but it names a path and Redis's error differs.
+)
+
+// Status says what a setting does in Redpoll.
+type Status uint8
+
+const (
+	// Working settings do what their help says.
+	Working Status = iota
+	// NoEffect settings tune parts of Redis that have no counterpart here.
+	NoEffect
+	// NotBuilt settings belong to features that Redpoll lacks.
+	NotBuilt
+)
+
+type topic struct {
+	title    string
+	status   Status
+	settings []setting
+}
+
+var topics = []topic{
+	{"Listening", Working, listenSettings},
+	{"Clients", Working, clientSettings},
+	{"Server", Working, serverSettings},
+	{"Encodings", NoEffect, encodingSettings},
+	{"Freeing and defragmenting", NoEffect, upkeepSettings},
+	{"Threads and the process", NoEffect, processSettings},
+	{"Persistence", NotBuilt, persistenceSettings},
+	{"Replication", NotBuilt, replicationSettings},
+	{"Cluster", NotBuilt, clusterSettings},
+	{"Memory limits", NotBuilt, memorySettings},
+	{"Access control", NotBuilt, accessSettings},
+	{"TLS", NotBuilt, tlsSettings},
+	{"Running as a service", NotBuilt, serviceSettings},
+	{"Monitoring", NotBuilt, monitoringSettings},
+	{"Other features", NotBuilt, featureSettings},
+}
+
+// unsupportedDirectives are words of redis.conf that CONFIG GET does not list.
+var unsupportedDirectives = []string{"include", "loadmodule", "rename-command", "sentinel", "user"}
+
+var settings, settingsByName = indexTopics()
+
+func indexTopics() ([]*setting, map[string]*setting) {
+	var all []*setting
+	byName := map[string]*setting{}
+	for _, t := range topics {
+		for i := range t.settings {
+			s := &t.settings[i]
+			all = append(all, s)
+			for _, name := range s.names() {
+				byName[name] = s
+			}
+		}
+	}
+	return all, byName
+}
+
+func find(name string) *setting { return settingsByName[lower(name)] }
+
+// lower folds only ASCII, as Redis does. Unicode would turn a Kelvin sign into k.
+func lower(text string) string {
+	folded := []byte(text)
+	for i, b := range folded {
+		if 'A' <= b && b <= 'Z' {
+			folded[i] = b + 'a' - 'A'
+		}
+	}
+	return string(folded)
+}
+
+func (s *setting) names() []string {
+	if s.alias == "" {
+		return []string{s.name}
+	}
+	return []string{s.name, s.alias}
+}
+
+func (s *setting) read(c *Config) string {
+	if s.field.get != nil {
+		return s.field.get(c)
+	}
+	if text, changed := c.texts[s.name]; changed {
+		return text
+	}
+	return s.initial
+}
+
+func (s *setting) apply(c *Config, text string) error {
+	value, err := s.accept(text)
+	if err != nil {
+		return err
+	}
+	if s.field.set != nil {
+		s.field.set(c, value)
+	} else {
+		c.texts[s.name] = value
+	}
+	return nil
+}
+
+// accept parses text and refuses a value that Redpoll cannot honour.
+func (s *setting) accept(text string) (string, error) {
+	value, err := s.kind.parse(text)
+	if err != nil {
+		return "", err
+	}
+	if s.only != nil && !slices.Contains(s.only, value) {
+		return "", fmt.Errorf("this value is not supported by Redpoll, which accepts only %s", quoteAll(s.only))
+	}
+	return value, nil
+}
+
+func only(values ...string) []string { return values }
+
+func quoteAll(values []string) string {
+	quoted := make([]string, len(values))
+	for i, value := range values {
+		quoted[i] = strconv.Quote(value)
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -67,7 +67,7 @@ func checkNames(pairs []string) error {
 		name := pair[0]
 		switch s := find(name); {
 		case s == nil:
-			return fmt.Errorf("Unknown option or number of arguments for CONFIG SET - '%s'", name)
+			return redisError("Unknown option or number of arguments for CONFIG SET - '" + name + "'")
 		case s.change == atStart:
 			return updateError(name, "can't set immutable config")
 		case s.change == protected:

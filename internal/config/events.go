@@ -1,9 +1,6 @@
 package config
 
-import (
-	"errors"
-	"strings"
-)
+import "strings"
 
 // Events is the set of keyspace notifications that are switched on.
 type Events uint32
@@ -64,7 +61,7 @@ func parseEvents(text string) (Events, error) {
 		case letter == 'A':
 			events |= EventsAll
 		default:
-			return 0, errors.New("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.")
+			return 0, redisError("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.")
 		}
 	}
 	return events, nil

@@ -20,6 +20,11 @@ type kind struct {
 	parse func(text string) (string, error)
 }
 
+// redisError is a text whose capitals and full stops are part of the protocol.
+type redisError string
+
+func (e redisError) Error() string { return string(e) }
+
 var (
 	count     = integer(0, math.MaxInt32)
 	longCount = integer(0, math.MaxInt64)

@@ -19,7 +19,7 @@ var errWordCount = errors.New("wrong number of arguments")
 
 var addresses = kind{accepts: "addresses", manyWords: true, parse: func(text string) (string, error) {
 	if len(strings.Fields(text)) > maxBindAddresses {
-		return "", errors.New("Too many bind addresses specified.")
+		return "", redisError("Too many bind addresses specified.")
 	}
 	return text, nil
 }}
@@ -56,6 +56,14 @@ var fileName = kind{accepts: "file name", parse: func(name string) (string, erro
 	return name, nil
 }}
 
+var sliceSize = kind{accepts: "power of two, 256 to 65536", parse: func(text string) (string, error) {
+	value, err := integer(256, 65536).parse(text)
+	if n, _ := parseInteger(value); n&(n-1) != 0 {
+		return "", errors.New("array-slice-size must be a power of two")
+	}
+	return value, err
+}}
+
 var sizeOrPercent = kind{accepts: "size or percentage", parse: func(text string) (string, error) {
 	if n, ok := parseSize(text); ok {
 		return strconv.FormatUint(n, 10), nil
@@ -78,7 +86,7 @@ var saveSchedule = kind{accepts: "pairs of seconds and changes", manyWords: true
 		n, err := strconv.ParseInt(word, 10, 64)
 		isSeconds := i%2 == 0
 		if len(words)%2 != 0 || err != nil || n < 0 || isSeconds && n == 0 {
-			return "", errors.New("Invalid save parameters")
+			return "", redisError("Invalid save parameters")
 		}
 	}
 	return text, nil
@@ -102,7 +110,7 @@ var oomScores = kind{accepts: "three of -2000 to 2000", manyWords: true, parse: 
 	for i, word := range words {
 		n, err := strconv.Atoi(word)
 		if err != nil || n < -2000 || n > 2000 {
-			return "", errors.New("Invalid oom-score-adj-values, elements must be between -2000 and 2000.")
+			return "", redisError("Invalid oom-score-adj-values, elements must be between -2000 and 2000.")
 		}
 		words[i] = strconv.Itoa(n)
 	}
@@ -114,7 +122,7 @@ var percentiles = kind{accepts: "numbers from 0 to 100", manyWords: true, parse:
 	for i, word := range words {
 		p, err := strconv.ParseFloat(word, 64)
 		if err != nil || math.IsNaN(p) {
-			return "", errors.New("Invalid latency-tracking-info-percentiles parameters")
+			return "", redisError("Invalid latency-tracking-info-percentiles parameters")
 		}
 		if p < 0 || p > 100 {
 			return "", errors.New("latency-tracking-info-percentiles parameters should sit between [0.0,100.0]")

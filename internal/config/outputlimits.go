@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -28,19 +27,19 @@ func (l OutputLimit) text() string {
 func (l OutputLimits) with(text string) (OutputLimits, error) {
 	words := splitWords(text)
 	if len(words)%4 != 0 {
-		return l, errors.New("Wrong number of arguments in buffer limit configuration.")
+		return l, redisError("Wrong number of arguments in buffer limit configuration.")
 	}
 	classes := map[string]*OutputLimit{"normal": &l.Normal, "replica": &l.Replica, "slave": &l.Replica, "pubsub": &l.PubSub}
 	for group := range slices.Chunk(words, 4) {
 		limit := classes[lower(group[0])]
 		if limit == nil {
-			return l, errors.New("Invalid client class specified in buffer limit configuration.")
+			return l, redisError("Invalid client class specified in buffer limit configuration.")
 		}
 		hard, hardOK := parseSize(group[1])
 		soft, softOK := parseSize(group[2])
 		seconds, err := strconv.ParseInt(group[3], 10, 32)
 		if !hardOK || !softOK || err != nil || seconds < 0 {
-			return l, errors.New("Error in hard, soft or soft_seconds setting in buffer limit configuration.")
+			return l, redisError("Error in hard, soft or soft_seconds setting in buffer limit configuration.")
 		}
 		*limit = OutputLimit{int64(min(hard, math.MaxInt64)), int64(min(soft, math.MaxInt64)), seconds}
 	}

@@ -20,7 +20,7 @@ var encodingSettings = []setting{
 	{name: "hll-sparse-max-bytes", initial: "3000", kind: byteSize, help: "Largest HyperLogLog kept in the sparse form."},
 	{name: "stream-node-max-bytes", initial: "4096", kind: byteSize, help: "Largest block of a stream."},
 	{name: "stream-node-max-entries", initial: "100", kind: longCount, help: "Most entries in one block of a stream."},
-	{name: "array-slice-size", initial: "4096", kind: integer(256, 65536), help: "Elements in one slice of an array."},
+	{name: "array-slice-size", initial: "4096", kind: sliceSize, help: "Elements in one slice of an array."},
 	{name: "array-sparse-kmax", initial: "10", kind: integer(0, 256), help: "Population at which an array slice turns dense."},
 	{name: "array-sparse-kmin", initial: "5", kind: integer(0, 256), help: "Population at which an array slice turns sparse."},
 }

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/redpoll/redpoll/internal/config"
+)
+
+const blanks = " \t"
+
+type commandLine struct {
+	help, version bool
+	directives    []config.Directive
+}
+
+// parseCommandLine groups arguments as redis-server does: each --name takes
+// the words up to the next one.
+func parseCommandLine(args []string) (commandLine, error) {
+	var line commandLine
+	for len(args) > 0 {
+		switch arg := args[0]; {
+		case arg == "-h" || strings.EqualFold(arg, "--help"):
+			return commandLine{help: true}, nil
+		case arg == "-v" || strings.EqualFold(arg, "--version"):
+			return commandLine{version: true}, nil
+		case arg == "-" || !strings.HasPrefix(arg, "-"):
+			return line, fmt.Errorf("cannot read %q: configuration files are not supported; give each setting as --name value", arg)
+		case !isName(arg):
+			return line, fmt.Errorf("unknown option %q; see redpoll --help", arg)
+		}
+		directive, rest, err := nextDirective(args)
+		if err != nil {
+			return line, err
+		}
+		line.directives, args = append(line.directives, directive), rest
+	}
+	return line, nil
+}
+
+func isName(arg string) bool { return strings.HasPrefix(arg, "--") }
+
+func nextDirective(args []string) (d config.Directive, rest []string, err error) {
+	if d, err = parseName(strings.TrimPrefix(args[0], "--")); err != nil {
+		return d, nil, err
+	}
+	rest = args[1:]
+	// A bare --save means no snapshots. After any other name the first word is
+	// a value whatever it looks like, since a password may begin with dashes.
+	if len(d.Words) == 0 && strings.EqualFold(d.Name, "save") && (len(rest) == 0 || isName(rest[0])) {
+		d.Words = []string{""}
+	}
+	for len(rest) > 0 && (len(d.Words) == 0 || !isName(rest[0])) {
+		d.Words, rest = append(d.Words, rest[0]), rest[1:]
+	}
+	return d, rest, nil
+}
+
+// parseName reads "name", "name=value", or a whole directive in one argument.
+func parseName(arg string) (config.Directive, error) {
+	end := strings.IndexAny(arg, "="+blanks)
+	if end < 0 {
+		return config.Directive{Name: arg}, nil
+	}
+	name, value := arg[:end], arg[end+1:]
+	if arg[end] == '=' {
+		return config.Directive{Name: name, Words: []string{value}}, nil
+	}
+	words, err := splitQuoted(value)
+	if err != nil {
+		return config.Directive{}, fmt.Errorf("setting %q: %w", name, err)
+	}
+	return config.Directive{Name: name, Words: words}, nil
+}
+
+func splitQuoted(text string) ([]string, error) {
+	var words []string
+	for {
+		if text = strings.TrimLeft(text, blanks); text == "" {
+			return words, nil
+		}
+		word, rest, ok := cutWord(text)
+		if !ok || rest != "" && strings.IndexByte(blanks, rest[0]) < 0 {
+			return nil, errors.New("badly quoted value")
+		}
+		words, text = append(words, word), rest
+	}
+}
+
+// cutWord takes backslash escapes within double quotes only.
+func cutWord(text string) (word, rest string, ok bool) {
+	switch text[0] {
+	case '\'':
+		return strings.Cut(text[1:], "'")
+	case '"':
+		quoted, err := strconv.QuotedPrefix(text)
+		if err != nil {
+			return "", "", false
+		}
+		word, err = strconv.Unquote(quoted)
+		return word, text[len(quoted):], err == nil
+	}
+	if end := strings.IndexAny(text, blanks); end >= 0 {
+		return text[:end], text[end:], true
+	}
+	return text, "", true
+}

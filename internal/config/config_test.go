@@ -1,0 +1,101 @@
+package config
+
+import (
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func valueOf(t *testing.T, c *Config, name string) string {
+	t.Helper()
+	pairs := c.Get([]string{name})
+	require.Len(t, pairs, 1, name)
+	return pairs[0].Value
+}
+
+func TestTableIsConsistent(t *testing.T) {
+	c, page, spellings := Default(), Markdown(), 0
+	for _, s := range settings {
+		assert.NotEmpty(t, s.help, s.name)
+		assert.NotContains(t, s.help+s.kind.accepts, "|", "would break the table row of %s", s.name)
+		for _, name := range s.names() {
+			spellings++
+			assert.Contains(t, page, "`"+name+"`")
+		}
+		for _, value := range s.only {
+			require.NoError(t, Default().Set(s.name, value))
+		}
+		if s.name != "dir" {
+			assert.Equal(t, s.initial, valueOf(t, c, s.name), s.name)
+			require.NoError(t, c.Set(s.name, s.initial))
+			assert.Equal(t, s.initial, valueOf(t, c, s.name), s.name)
+		}
+	}
+	assert.Len(t, settingsByName, spellings, "a name is declared twice")
+}
+
+func TestSetFillsFields(t *testing.T) {
+	c := Default()
+	for name, value := range map[string]string{
+		"PORT": "7000", "bind": "::1 -10.0.0.1", "unixsocket": "r.sock", "unixsocketperm": "0770", "databases": "4",
+		"requirepass": "a b", "protected-mode": "NO", "maxclients": "5", "timeout": "6", "tcp-keepalive": "7",
+		"proto-max-bulk-len": "2mb", "client-query-buffer-limit": "3M", "client-output-buffer-limit": "pubsub 1k 99999999999gb 3",
+		"notify-keyspace-events": "AnE", "loglevel": "warning", "event-loops": "2", "maxmemory-policy": "ALLKEYS-lru",
+	} {
+		require.NoError(t, c.Set(name, value))
+	}
+	assert.Equal(t, &Config{
+		Port: 7000, Bind: []string{"::1", "-10.0.0.1"}, UnixSocket: "r.sock", UnixSocketPerm: 0o770, Dir: c.Dir, Databases: 4,
+		RequirePass: "a b", MaxClients: 5, Timeout: 6, TCPKeepAlive: 7, ProtoMaxBulkLen: 2 << 20, ClientQueryBufferLimit: 3e6,
+		OutputLimits:   OutputLimits{Replica: OutputLimit{256 << 20, 64 << 20, 60}, PubSub: OutputLimit{1000, math.MaxInt64, 3}},
+		KeyspaceEvents: EventsAll | EventsNew | EventsKeyevent, LogLevel: slog.LevelWarn, EventLoops: 2,
+		MaxMemoryPolicy: "allkeys-lru", texts: map[string]string{},
+	}, c)
+}
+
+func TestDir(t *testing.T) {
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	t.Chdir(root)
+	require.NoError(t, os.Mkdir("data", 0o700))
+	require.NoError(t, os.WriteFile("file", nil, 0o600))
+
+	c := Default()
+	assert.Equal(t, root, c.Dir)
+	require.NoError(t, c.Set("dir", "data"))
+	for _, bad := range []string{"missing", "file", ""} {
+		require.ErrorContains(t, c.Set("dir", bad), `setting "dir"`)
+	}
+	assert.Equal(t, filepath.Join(root, "data"), valueOf(t, c, "dir"))
+
+	assert.Empty(t, c.UnixSocketPath())
+	require.NoError(t, c.Set("unixsocket", "r.sock"))
+	assert.Equal(t, filepath.Join(root, "data", "r.sock"), c.UnixSocketPath())
+}
+
+func TestMissingBehaviourIsRefused(t *testing.T) {
+	for _, directive := range []string{
+		"appendonly yes", "save 60 1", "maxmemory 1gb", "maxmemory-clients 10%", "maxmemory-policy allkeys-lfu",
+		"replicaof h 1", "slaveof h 1", "min-slaves-to-write 1", "cluster-enabled yes", "daemonize yes", "logfile f",
+		"tls-port 1", "aclfile f", "user default off", "rename-command a b", "shutdown-on-sigterm now save",
+	} {
+		name, value, _ := strings.Cut(directive, " ")
+		c := Default()
+		require.ErrorContains(t, c.Set(name, value), "not supported", directive)
+		assert.Equal(t, Default(), c)
+	}
+}
+
+func TestCloneSharesNothing(t *testing.T) {
+	c := Default()
+	clone := c.Clone()
+	clone.Bind[0] = "changed"
+	require.NoError(t, clone.Set("hz", "20"))
+	assert.Equal(t, Default(), c)
+}

@@ -32,6 +32,8 @@ const (
 
 	// EventsAll is the letter A: every class from g to a.
 	EventsAll = EventsNew - 1
+	// EventsOfFields are the channels that name the fields of a hash.
+	EventsOfFields = EventsSubkeyspace | EventsSubkeyevent | EventsSubkeyspaceItem | EventsSubkeyspaceEvent
 )
 
 const eventLetters = "g$lshzxetdanocKEmSTIV"

@@ -36,7 +36,7 @@ var clientSettings = []setting{
 var serverSettings = []setting{
 	{name: "dir", initial: ".", kind: directory, change: protected, field: textField(func(c *Config) *string { return &c.Dir }),
 		help: "Directory for the server's files. It must exist."},
-	{name: "databases", initial: "16", kind: integer(1, math.MaxInt32), change: atStart, field: intField(func(c *Config) *int { return &c.Databases }),
+	{name: "databases", initial: "16", kind: integer(1, 1<<16), change: atStart, field: intField(func(c *Config) *int { return &c.Databases }),
 		help: "Number of databases that SELECT can choose from."},
 	{name: "notify-keyspace-events", kind: eventClasses, field: eventsField,
 		help: "Which changes to keys are published, a letter for each class and channel; empty publishes none."},

@@ -1,0 +1,29 @@
+export CGO_ENABLED ?= 0
+
+.PHONY: build run test race lint record docs
+
+build:
+	go build -trimpath -o bin/redpoll ./cmd/redpoll
+
+# Settings go in ARGS, as in: make run ARGS='--port 7000'
+run: build
+	bin/redpoll $(ARGS)
+
+test:
+	go test ./...
+
+# Only the race detector itself needs a C compiler.
+race:
+	CGO_ENABLED=1 go test -race ./...
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+
+# Rewrites the replies in the transcripts from a real Redis 8.8.
+record:
+	go test ./tests -run TestTranscripts -record
+
+# Rewrites the pages that are generated from the command and settings tables.
+docs:
+	go test ./server -run TestGeneratedDocs -update

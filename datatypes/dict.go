@@ -1,0 +1,149 @@
+package datatypes
+
+import (
+	"github.com/redpoll/redpoll/internal/chain"
+	"github.com/redpoll/redpoll/internal/memory"
+	"github.com/redpoll/redpoll/internal/pack"
+	"github.com/redpoll/redpoll/internal/table"
+)
+
+// A dict is the large form of a set, or of a hash if its entries are pairs.
+//
+// Entries are appended to a chain, and the index names each by node and offset.
+// A deleted entry is only marked dead, so that no other offset changes. Once a
+// node is half dead, the rest of it is appended anew and the node is freed.
+type dict struct {
+	store *Store
+	index table.Table
+	nodes chain.Chain // a node's Tag is its dead bytes
+	pairs bool
+}
+
+const (
+	offsetBits    = 12
+	dictNodeBytes = 1 << offsetBits
+)
+
+// A place is where an entry lies, as the index names it.
+type place uint64
+
+func placeOf(node chain.ID, offset int) place { return place(node)<<offsetBits | place(offset) }
+func (p place) node() chain.ID                { return chain.ID(p >> offsetBits) }
+func (p place) offset() int                   { return int(p % dictNodeBytes) }
+
+func newDict(store *Store, pairs bool) *dict {
+	return &dict{store: store, index: table.New(store.Heap), nodes: chain.New(store.Heap), pairs: pairs}
+}
+
+func (d *dict) Len() int      { return d.index.Len() }
+func (d *dict) Size() int     { return d.index.Size() + d.nodes.Size() }
+func (d *dict) Release() bool { return d.index.Release(nil) || d.nodes.Release() }
+
+func (d *dict) Clone() Large {
+	clone := newDict(d.store, d.pairs)
+	d.each(func(entry []byte) bool {
+		at, gap := clone.append(d.entrySize(entry))
+		copy(gap, entry)
+		clone.index.Insert(d.hashOf(entry), uint64(at))
+		return true
+	})
+	return clone
+}
+
+func (d *dict) PrefetchIndex(hash table.Hash) { d.index.Prefetch(hash) }
+
+func (d *dict) PrefetchMember(hash table.Hash) {
+	for _, slot := range d.index.Find(hash) {
+		entry := d.at(place(slot.Name()))
+		memory.Prefetch(entry[:min(len(entry), 48)])
+	}
+}
+
+// at returns the bytes from the start of an entry to the end of its node.
+func (d *dict) at(p place) []byte { return d.nodes.Bytes(p.node())[p.offset():] }
+
+func (d *dict) entrySize(entry []byte) int {
+	size := pack.Size(entry)
+	if d.pairs {
+		size += pack.Size(entry[size:])
+	}
+	return size
+}
+
+func (d *dict) hashOf(entry []byte) table.Hash {
+	member, _ := pack.Next(entry, &d.store.Scratch)
+	return d.store.Hash(member)
+}
+
+// find returns a member's place and entry, which is nil if it is absent.
+func (d *dict) find(hash table.Hash, member *pack.Item) (place, []byte) {
+	for _, slot := range d.index.Find(hash) {
+		if entry := d.at(place(slot.Name())); member.Starts(entry) {
+			return place(slot.Name()), entry
+		}
+	}
+	return 0, nil
+}
+
+// add returns the gap for a new entry, for the caller to fill.
+func (d *dict) add(hash table.Hash, size int) []byte {
+	at, gap := d.append(size)
+	d.index.Insert(hash, uint64(at))
+	return gap
+}
+
+func (d *dict) append(size int) (place, []byte) {
+	last := d.nodes.Last
+	if last == 0 || d.nodes.Node(last).Size() > 0 && d.nodes.Node(last).Size()+size > dictNodeBytes {
+		if last != 0 {
+			d.nodes.Fit(last, dictNodeBytes/8)
+		}
+		last = d.nodes.Insert(last, max(size, min(d.Len(), dictNodeBytes)))
+	}
+	offset := d.nodes.Node(last).Size()
+	return placeOf(last, offset), d.nodes.Splice(last, offset, 0, size)
+}
+
+func (d *dict) remove(hash table.Hash, p place) {
+	d.index.Delete(hash, uint64(p))
+	id := p.node()
+	entry := d.nodes.Edit(id)[p.offset():]
+	node := d.nodes.Node(id)
+	node.Tag += uint32(d.entrySize(entry))
+	pack.Kill(entry)
+	if int(node.Tag) > node.Size()/2 {
+		d.evacuate(id)
+	}
+}
+
+func (d *dict) evacuate(id chain.ID) {
+	if id == d.nodes.Last {
+		d.nodes.Insert(id, d.nodes.Node(id).Size()-int(d.nodes.Node(id).Tag))
+	}
+	run := d.nodes.Bytes(id)
+	for offset := 0; offset < len(run); {
+		entry := run[offset:][:d.entrySize(run[offset:])]
+		if !pack.Dead(entry) {
+			to, gap := d.append(len(entry))
+			copy(gap, entry)
+			d.index.Rename(d.hashOf(entry), uint64(placeOf(id, offset)), uint64(to))
+		}
+		offset += len(entry)
+	}
+	d.nodes.Remove(id)
+}
+
+// each yields every entry, as at returns it.
+func (d *dict) each(yield func(entry []byte) bool) {
+	for id := d.nodes.First; id != 0; id = d.nodes.Node(id).Next {
+		for run := d.nodes.Bytes(id); len(run) > 0; run = run[d.entrySize(run):] {
+			if !pack.Dead(run) && !yield(run) {
+				return
+			}
+		}
+	}
+}
+
+func (d *dict) scan(cursor uint64, count int, visit func(entry []byte)) uint64 {
+	return d.index.Scan(cursor, count, func(slot table.Slot) { visit(d.at(place(slot.Name()))) })
+}

@@ -1,0 +1,66 @@
+package datatypes
+
+import (
+	"slices"
+
+	"github.com/redpoll/redpoll/internal/table"
+	"github.com/redpoll/redpoll/skiplist"
+)
+
+type largeSortedSet struct {
+	store *Store
+	index table.Table // names the leaf of each member
+	list  skiplist.List
+}
+
+func newLargeSortedSet(store *Store) *largeSortedSet {
+	z := &largeSortedSet{store: store, index: table.New(store.Heap)}
+	z.list = skiplist.New(store.Heap, z)
+	return z
+}
+
+func (z *largeSortedSet) Len() int      { return z.list.Len() }
+func (z *largeSortedSet) Size() int     { return z.index.Size() + z.list.Size() }
+func (z *largeSortedSet) Release() bool { return z.index.Release(nil) || z.list.Release() }
+
+func (z *largeSortedSet) Clone() Large {
+	clone := newLargeSortedSet(z.store)
+	z.list.Walk(0, z.Len(), false, clone.add)
+	return clone
+}
+
+// add adds a member that is new. It returns true, to serve as a walk's yield.
+func (z *largeSortedSet) add(e Scored) bool {
+	z.index.Insert(z.store.Hash(e.Member), uint64(z.list.Insert(e)))
+	return true
+}
+
+func (z *largeSortedSet) Moved(member []byte, from, to skiplist.Leaf) {
+	z.index.Rename(z.store.Hash(member), uint64(from), uint64(to))
+}
+
+func (z *largeSortedSet) PrefetchIndex(hash table.Hash) { z.index.Prefetch(hash) }
+
+func (z *largeSortedSet) PrefetchMember(hash table.Hash) {
+	for _, slot := range z.index.Find(hash) {
+		z.list.Prefetch(skiplist.Leaf(slot.Name()))
+	}
+}
+
+func (z *largeSortedSet) scan(cursor uint64, count int, visit func(Scored)) uint64 {
+	var buffer [32]table.Slot
+	slots := buffer[:0]
+	cursor = z.index.Scan(cursor, count, func(slot table.Slot) { slots = append(slots, slot) })
+	// Members that share a hash and a leaf have equal slots, and are found together.
+	slices.Sort(slots)
+	for _, slot := range slices.Compact(slots) {
+		run := z.list.Run(skiplist.Leaf(slot.Name()))
+		for at := 0; at < len(run); {
+			var e Scored
+			if e, at = run.At(at); z.store.Hash(e.Member) == slot.Hash() {
+				visit(e)
+			}
+		}
+	}
+	return cursor
+}

@@ -1,0 +1,186 @@
+package commands
+
+import (
+	"math"
+
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/numeric"
+)
+
+var bitfieldCommands = []command{
+	{Name: "bitfield", Arity: -2, Flags: grows, Keys: key(modify | engine.VariableFlags), FindKeys: bitfieldKeys, Run: bitfield,
+		Since: "3.2.0", Syntax: "key:key [GET encoding offset:int | [OVERFLOW <WRAP | SAT | FAIL>] " +
+			"<SET encoding offset:int value:int | INCRBY encoding offset:int increment:int> ...]",
+		Summary: "Reads and writes integers of any width, anywhere in a string."},
+	{Name: "bitfield_ro", Arity: -2, Flags: reads | fast, Keys: key(access), Run: bitfield,
+		Since: "6.0.0", Syntax: "key:key [GET encoding offset:int ...]", Summary: "Reads integers of any width, anywhere in a string."},
+}
+
+const (
+	fieldGet = iota
+	fieldSet
+	fieldIncrement
+	fieldOverflow
+)
+
+const (
+	overflowWrap = iota
+	overflowSaturate
+	overflowFail
+)
+
+// A fieldOp is one GET, SET or INCRBY.
+type fieldOp struct {
+	action, overflow int
+	offset, width    int
+	signed           bool
+	operand          int64
+}
+
+func bitfieldKeys(args [][]byte) []engine.KeyUse {
+	for i := 2; i < len(args); i += 2 {
+		if engine.Is(args[i], "get") && i+2 < len(args) {
+			i++
+		} else if !engine.Is(args[i], "overflow") || i+1 == len(args) {
+			return []engine.KeyUse{{Index: 1, Flags: modify}}
+		}
+	}
+	return []engine.KeyUse{{Index: 1, Flags: access}}
+}
+
+// parseFieldOps also returns how long the string must be for the writes.
+func parseFieldOps(c *call, ops []fieldOp) (_ []fieldOp, size int, err error) {
+	var op fieldOp
+	for i := 2; i < len(c.Args); {
+		op.action, err = choice(c, i, "get", "set", "incrby", "overflow")
+		next := i + [...]int{fieldGet: 3, fieldSet: 4, fieldIncrement: 4, fieldOverflow: 2}[op.action]
+		if err != nil || next > len(c.Args) {
+			return nil, 0, errSyntax
+		}
+		if op.action != fieldOverflow {
+			err = op.parse(c, i+1)
+			ops = append(ops, op)
+		} else if op.overflow, err = choice(c, i+1, "wrap", "sat", "fail"); err != nil {
+			err = engine.Error("ERR Invalid OVERFLOW type specified")
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		if op.action == fieldSet || op.action == fieldIncrement {
+			size = max(size, (op.offset+op.width+7)/8)
+		}
+		i = next
+	}
+	return ops, size, nil
+}
+
+func (op *fieldOp) parse(c *call, i int) (err error) {
+	encoding := c.Args[i]
+	width, ok := numeric.ParseInt(encoding[min(1, len(encoding)):])
+	if !ok || width < 1 || (encoding[0] != 'i' || width > 64) && (encoding[0] != 'u' || width > 63) {
+		return engine.Error("ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.")
+	}
+	op.width, op.signed = int(width), encoding[0] == 'i'
+	if op.offset, err = bitOffset(c, i+1, op.width); err == nil && op.action != fieldGet {
+		op.operand, err = c.Int(i + 2)
+	}
+	return err
+}
+
+func bitfield(c *call) error {
+	var buffer [8]fieldOp
+	ops, size, err := parseFieldOps(c, buffer[:0])
+	if err != nil {
+		return err
+	}
+	if size > 0 && c.Command.Flags&reads != 0 {
+		return engine.Error("ERR BITFIELD_RO only supports the GET subcommand")
+	}
+	e := c.Write(1)
+	if size == 0 {
+		e.CountRead()
+	}
+	value, err := e.Text()
+	if err != nil {
+		return err
+	}
+	grew, changed := size > len(value), false
+	if size > 0 {
+		value = editString(e, size)
+	}
+	c.Reply.Array(len(ops))
+	for _, op := range ops {
+		old := op.read(value)
+		if op.action == fieldGet {
+			c.Reply.Int(old)
+			continue
+		}
+		n, ok := op.result(old)
+		if !ok {
+			c.Reply.Null()
+			continue
+		}
+		op.write(value, n)
+		if changed = changed || grew || n != old; op.action == fieldSet {
+			n = old
+		}
+		c.Reply.Int(n)
+	}
+	if changed {
+		e.Changed(eventSetBit)
+	} else if grew {
+		e.Changed(keyspace.Event{}) // Redis announces nothing, but the log must know.
+	}
+	return nil
+}
+
+func (op *fieldOp) wrap(n int64) int64 {
+	unused := 64 - op.width
+	if op.signed {
+		return n << unused >> unused
+	}
+	return int64(uint64(n) << unused >> unused)
+}
+
+func (op *fieldOp) read(value []byte) (n int64) {
+	for i := range op.width {
+		n = n<<1 | int64(bitAt(value, op.offset+i))
+	}
+	return op.wrap(n)
+}
+
+func (op *fieldOp) write(value []byte, n int64) {
+	for i := range op.width {
+		putBit(value, op.offset+i, byte(n>>(op.width-1-i)&1))
+	}
+}
+
+// result returns the field's new value. ok is false if it overflows and must fail.
+func (op *fieldOp) result(old int64) (n int64, ok bool) {
+	low, high := int64(0), int64(math.MaxInt64>>(63-min(op.width, 63)))
+	if op.signed {
+		high = math.MaxInt64 >> (64 - op.width)
+		low = ^high
+	}
+	n, above, below := op.operand, false, false
+	if op.action == fieldIncrement {
+		_, err := addInts(old, op.operand)
+		n += old
+		above, below = err != nil && op.operand > 0, err != nil && op.operand < 0
+	} else if !op.signed {
+		above = n < 0 // Redis takes the value as unsigned.
+	}
+	if !above && !below {
+		above, below = n > high, n < low
+	}
+	switch {
+	case !above && !below || op.overflow == overflowWrap:
+		return op.wrap(n), true
+	case above:
+		n = high
+	default:
+		n = low
+	}
+	return n, op.overflow == overflowSaturate
+}

@@ -1,0 +1,100 @@
+// Package commands holds the handlers of the data and connection commands, a
+// file for each family with its table at the top.
+//
+// A handler reads its arguments, calls the keyspace and writes a reply. It checks
+// everything before it changes anything, and in Redis's order, since that decides
+// which error a client sees. Dispatch does the rest.
+package commands
+
+import (
+	"slices"
+
+	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
+)
+
+// Register adds the commands to a table.
+func Register(t *engine.Table) {
+	t.Register(engine.GroupString, slices.Concat(stringCommands, setStringCommands, counterCommands, lcsCommands))
+	t.Register(engine.GroupBitmap, slices.Concat(bitmapCommands, bitfieldCommands))
+	t.Register(engine.GroupList, slices.Concat(listCommands, listPopCommands))
+	t.Register(engine.GroupHash, hashCommands)
+	t.Register(engine.GroupSet, slices.Concat(setCommands, setAlgebraCommands))
+	t.Register(engine.GroupSortedSet, slices.Concat(zsetCommands, zsetRangeCommands, zsetPopCommands, zsetAlgebraCommands))
+	t.Register(engine.GroupGeneric, slices.Concat(keyCommands, expireCommands, scanCommands, sortCommands, objectCommands))
+	t.Register(engine.GroupConnection, slices.Concat(connectionCommands, clientCommands))
+	t.Register(engine.GroupServer, slices.Concat(databaseCommands, memoryCommands, introspectionCommands))
+	t.Register(engine.GroupCluster, clusterCommands())
+}
+
+// Short names keep each entry of a table on two lines.
+type (
+	call    = engine.Call
+	command = engine.Command
+	handler = func(*call) error
+)
+
+const (
+	reads    = engine.ReadOnly
+	writes   = engine.Write
+	grows    = engine.Write | engine.DenyOOM
+	fast     = engine.Fast
+	brief    = engine.Brief
+	blocks   = engine.Blocking
+	anytime  = engine.Loading | engine.Stale
+	noScript = engine.NoScript
+
+	inspect   = engine.RO
+	access    = engine.RO | engine.Access
+	insert    = engine.RW | engine.Insert
+	update    = engine.RW | engine.Update
+	modify    = engine.RW | engine.Access | engine.Update
+	remove    = engine.RW | engine.Delete
+	take      = engine.RW | engine.Access | engine.Delete
+	overwrite = engine.OW | engine.Update
+)
+
+func key(flags engine.KeyFlags) []engine.KeySpec { return engine.Key(1, flags) }
+
+func keysFrom(index int, flags engine.KeyFlags) []engine.KeySpec {
+	return engine.KeyRange(index, -1, 1, flags)
+}
+
+func twoKeys(first, second engine.KeyFlags) []engine.KeySpec {
+	return append(engine.Key(1, first), engine.Key(2, second)...)
+}
+
+func event(class config.Events, name string) keyspace.Event {
+	return keyspace.Event{Class: class, Name: name}
+}
+
+// deleteKey removes a key and announces that. It reports whether the key existed.
+func deleteKey(e *keyspace.Entry) bool {
+	if !e.Exists() {
+		return false
+	}
+	e.Delete()
+	e.Changed(keyspace.Deleted)
+	return true
+}
+
+// store makes a draft the value of the key at a position. An empty one deletes the key.
+func store(c *call, position int, draft *keyspace.Entry, stored keyspace.Event) {
+	e := c.Write(position)
+	if draft.Empty() {
+		draft.Delete()
+		deleteKey(e)
+		return
+	}
+	old := e.Kind()
+	e.Take(draft)
+	e.NotifyReplaced(old)
+	e.Changed(stored)
+}
+
+// replyLength is the whole of the commands that count a collection.
+func replyLength(c *call, length int, err error) error {
+	c.Reply.Count(length)
+	return err
+}

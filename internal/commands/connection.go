@@ -1,0 +1,165 @@
+package commands
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/numeric"
+)
+
+// RedisVersion is the release of Redis whose replies the commands give.
+const RedisVersion = "8.8.0"
+
+const (
+	handshake = noScript | anytime | fast | engine.NoAuth | engine.AllowBusy
+	escape    = handshake | engine.Immediate | engine.WhileSubscribed
+)
+
+var connectionCommands = []command{
+	{Name: "ping", Arity: -1, Flags: fast | engine.WhileSubscribed, Run: ping, Tips: engine.TipAllShards,
+		Since: "1.0.0", Syntax: "[message]", Summary: "Checks that the server answers."},
+	{Name: "echo", Arity: 2, Flags: anytime | fast, Run: echo,
+		Since: "1.0.0", Syntax: "message", Summary: "Sends a message back."},
+	{Name: "select", Arity: 2, Flags: anytime | fast, Run: selectDB,
+		Since: "1.0.0", Syntax: "index:int", Summary: "Chooses the connection's database."},
+	{Name: "hello", Arity: -1, Flags: handshake, Run: hello,
+		Since: "6.0.0", Syntax: "[protover:int [AUTH username password] [SETNAME clientname]]", Summary: "Chooses the protocol and describes the server."},
+	{Name: "auth", Arity: -2, Flags: handshake, Run: auth,
+		Since: "1.0.0", Syntax: "[username] password", Summary: "Gives the password."},
+	{Name: "reset", Arity: 1, Flags: escape, Run: reset,
+		Since: "6.2.0", Summary: "Makes the connection like a new one."},
+	{Name: "quit", Arity: -1, Flags: escape, Run: quit, ReplacedBy: "closing the connection",
+		Since: "1.0.0", Summary: "Closes the connection after the last reply."},
+}
+
+func ping(c *call) error {
+	switch {
+	case len(c.Args) > 2:
+		return c.ArityError()
+	case c.Client.Subscribed() && !c.Reply.RESP3:
+		c.Reply.Array(2)
+		c.Reply.String("pong")
+		if len(c.Args) == 1 {
+			c.Reply.String("")
+			return nil
+		}
+	case len(c.Args) == 1:
+		c.Reply.Status("PONG")
+		return nil
+	}
+	return echo(c)
+}
+
+func echo(c *call) error {
+	c.Reply.Bulk(c.Args[1])
+	return nil
+}
+
+func selectDB(c *call) error {
+	db, err := database(c, 1)
+	if err != nil {
+		return err
+	}
+	c.Client.Select(db)
+	c.Reply.OK()
+	return nil
+}
+
+const defaultUser = "default"
+
+func authenticate(c *call, user, password []byte) error {
+	// Comparing digests takes the same time whatever the lengths.
+	required := c.Engine.Config().RequirePass
+	given, wanted := sha256.Sum256(password), sha256.Sum256([]byte(required))
+	if string(user) != defaultUser || required != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) != 1 {
+		return engine.Error("WRONGPASS invalid username-password pair or user is disabled.")
+	}
+	c.Client.Authenticated = true
+	return nil
+}
+
+func auth(c *call) error {
+	user := []byte(defaultUser)
+	switch {
+	case len(c.Args) > 3:
+		return errSyntax
+	case len(c.Args) == 3:
+		user = c.Args[1]
+	case c.Engine.Config().RequirePass == "":
+		return engine.Error("ERR AUTH <password> called without any password configured for the default user. " +
+			"Are you sure your configuration is correct?")
+	}
+	c.Reply.OK()
+	return authenticate(c, user, c.Args[len(c.Args)-1])
+}
+
+func hello(c *call) error {
+	resp3 := c.Reply.RESP3
+	if len(c.Args) > 1 {
+		version, ok := numeric.ParseInt(c.Args[1])
+		if !ok {
+			return engine.Error("ERR Protocol version is not an integer or out of range")
+		}
+		if resp3 = version == 3; version != 2 && version != 3 {
+			return engine.Error("NOPROTO unsupported protocol version")
+		}
+	}
+	authAt, name := 0, c.Client.Name
+	for i := 2; i < len(c.Args); i += 2 {
+		switch {
+		case c.Is(i, "auth") && i+2 < len(c.Args):
+			i++
+			authAt = i
+		case c.Is(i, "setname") && i+1 < len(c.Args):
+			if name = string(c.Args[i+1]); !isPrintable(name) {
+				return errClientName
+			}
+		default:
+			return engine.Error("ERR Syntax error in HELLO option '" + engine.Quote(c.Args[i], len(c.Args[i])) + "'")
+		}
+	}
+	if authAt != 0 {
+		if err := authenticate(c, c.Args[authAt], c.Args[authAt+1]); err != nil {
+			return err
+		}
+	}
+	if c.Client.NeedsAuth() {
+		return engine.Error("NOAUTH HELLO must be called with the client already authenticated, otherwise the " +
+			"HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time")
+	}
+	c.Client.Name, c.Reply.RESP3 = name, resp3
+	c.Reply.Map(7)
+	replyStrings(c, "server", "redis", "version", RedisVersion, "proto")
+	c.Reply.Count(protocolVersion(c.Client))
+	c.Reply.String("id")
+	c.Reply.Int(c.Client.ID)
+	replyStrings(c, "mode", "standalone", "role", "master", "modules")
+	c.Reply.Array(0)
+	return nil
+}
+
+func protocolVersion(client *engine.Client) int {
+	if client.Reply.RESP3 {
+		return 3
+	}
+	return 2
+}
+
+func replyStrings(c *call, texts ...string) {
+	for _, text := range texts {
+		c.Reply.String(text)
+	}
+}
+
+func reset(c *call) error {
+	c.Client.Reset()
+	c.Reply.Status("RESET")
+	return nil
+}
+
+func quit(c *call) error {
+	c.Reply.OK()
+	c.Client.Quit()
+	return nil
+}

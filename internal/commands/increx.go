@@ -1,0 +1,189 @@
+package commands
+
+import (
+	"math"
+
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/numeric"
+)
+
+// increment is the options of INCREX. Positions are 0 for those not given.
+type increment struct {
+	setOptions
+	amountAt, lowAt, highAt      int
+	float, saturate, onlyIfNoTTL bool
+}
+
+const errBounds engine.Error = "ERR LBOUND can't be greater than UBOUND"
+
+func (o *increment) parse(c *call) error {
+	for i := 2; i < len(c.Args); i++ {
+		var position *int
+		switch opt := optionNamed(c.Args[i]); {
+		case (c.Is(i, "byint") || c.Is(i, "byfloat")) && o.amountAt == 0:
+			position, o.float = &o.amountAt, c.Is(i, "byfloat")
+		case c.Is(i, "lbound") && o.lowAt == 0:
+			position = &o.lowAt
+		case c.Is(i, "ubound") && o.highAt == 0:
+			position = &o.highAt
+		case c.Is(i, "saturate") && !o.saturate:
+			o.saturate = true
+		case c.Is(i, "enx") && !o.onlyIfNoTTL && o.given != optPersist:
+			o.onlyIfNoTTL = true
+		case opt&optDeadline != 0 && o.given == 0:
+			position, o.given = &o.timeAt, opt
+		case opt == optPersist && o.given == 0 && !o.onlyIfNoTTL:
+			o.given = opt
+		default:
+			return errSyntax
+		}
+		if position != nil {
+			if i++; i == len(c.Args) {
+				return errSyntax
+			}
+			*position = i
+		}
+	}
+	return nil
+}
+
+// parseOperands reads the amount and the bounds over their defaults.
+func parseOperands[T int64 | numeric.Extended](c *call, o *increment, parse func([]byte) (T, bool), complaint string, values *[3]T) error {
+	names := [...]string{"Increment", "LBOUND", "UBOUND"}
+	for n, i := range [...]int{o.amountAt, o.lowAt, o.highAt} {
+		if i == 0 {
+			continue
+		}
+		var ok bool
+		if values[n], ok = parse(c.Args[i]); !ok {
+			return engine.Error("ERR " + names[n] + complaint)
+		}
+	}
+	return nil
+}
+
+// An arithmetic applies an increment to a key's number and writes the reply. It
+// returns the new value, or nil if that would be out of bounds.
+type arithmetic func(e *keyspace.Entry) ([]byte, error)
+
+func increx(c *call) error {
+	var o increment
+	if err := o.parse(c); err != nil {
+		return err
+	}
+	prepare, happened := o.byInt, eventIncr
+	if o.float {
+		prepare, happened = o.byFloat, eventIncrFloat
+	}
+	add, err := prepare(c)
+	if err != nil {
+		return err
+	}
+	if o.onlyIfNoTTL && o.given == 0 {
+		return engine.Error("ERR ENX flag requires an expiration")
+	}
+	deadline, err := o.deadline(c)
+	if err != nil {
+		return err
+	}
+	e := c.Write(1)
+	value, err := add(e)
+	if value == nil {
+		return err
+	}
+	old := e.Deadline()
+	sets := o.given&optDeadline != 0 && (!o.onlyIfNoTTL || old == keyspace.NoDeadline)
+	if sets && hasPassed(c, deadline) {
+		expireAt(c, e, deadline)
+		return nil
+	}
+	e.SetString(value, old)
+	if e.Changed(happened); sets {
+		e.SetDeadline(deadline)
+		e.Notify(eventExpire)
+	} else if o.given == optPersist {
+		removeDeadline(e)
+	}
+	logString(c, e)
+	return nil
+}
+
+func (o *increment) byInt(c *call) (arithmetic, error) {
+	operands := [3]int64{1, math.MinInt64, math.MaxInt64}
+	if err := parseOperands(c, o, numeric.ParseInt, " is not an integer or out of range", &operands); err != nil {
+		return nil, err
+	}
+	amount, low, high := operands[0], operands[1], operands[2]
+	if low > high {
+		return nil, errBounds
+	}
+	return func(e *keyspace.Entry) (value []byte, err error) {
+		old, err := intValue(e)
+		if err != nil {
+			return nil, err
+		}
+		sum, overflow := addInts(old, amount)
+		if overflow != nil {
+			sum = math.MaxInt64 ^ amount>>63
+		}
+		n := min(max(sum, low), high)
+		switch {
+		case !o.saturate && (overflow != nil || n != sum):
+			n = old
+		case (n-old < 0) != (n < old):
+			return nil, engine.Error("ERR applied increment would overflow")
+		default:
+			value = c.Digits(n)
+		}
+		c.Reply.Array(2)
+		c.Reply.Int(n)
+		c.Reply.Int(n - old)
+		return value, nil
+	}, nil
+}
+
+func (o *increment) byFloat(c *call) (arithmetic, error) {
+	operands := [3]numeric.Extended{{}, numeric.MaxExtended().Neg(), numeric.MaxExtended()}
+	err := parseOperands(c, o, numeric.ParseExtended, " is not a valid float", &operands)
+	amount, low, high := operands[0], operands[1], operands[2]
+	switch {
+	case !amount.IsFinite():
+		return nil, engine.Error("ERR BYFLOAT increment cannot be Infinity")
+	case err != nil:
+		return nil, err
+	case low.Cmp(high) > 0:
+		return nil, errBounds
+	}
+	return func(e *keyspace.Entry) (value []byte, err error) {
+		old, err := floatValue(e)
+		if err != nil {
+			return nil, err
+		}
+		if !old.IsFinite() {
+			return nil, engine.Error("ERR value cannot be Infinity")
+		}
+		x := old.Add(amount)
+		within := x.IsFinite() && x.Cmp(low) >= 0 && x.Cmp(high) <= 0
+		switch {
+		case within:
+		case !o.saturate:
+			x = old
+		case x.Cmp(high) >= 0:
+			x = high
+		default:
+			x = low
+		}
+		if !x.Sub(old).IsFinite() {
+			return nil, engine.Error("ERR applied increment would be Infinity")
+		}
+		digits := numeric.AppendExtended(nil, x)
+		c.Reply.Array(2)
+		c.Reply.Decimal(digits)
+		c.Reply.Decimal(numeric.AppendExtended(nil, x.Sub(old)))
+		if within || o.saturate {
+			value = digits
+		}
+		return value, nil
+	}, nil
+}

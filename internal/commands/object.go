@@ -1,0 +1,105 @@
+package commands
+
+import (
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/numeric"
+)
+
+var inspectedKey = engine.Key(2, inspect)
+
+var objectCommands = []command{
+	{Name: "object", Arity: -2, Categories: onKeys, Since: "2.2.3", Summary: "Shows how a key is held.", Subcommands: []command{
+		{Name: "encoding", Arity: 3, Flags: reads, Keys: inspectedKey, Run: describeKey(objectEncoding), Tips: engine.TipVaries,
+			Since: "2.2.3", Syntax: "key:key", Summary: "Gives Redis's name for the form nearest to the value's own."},
+		{Name: "idletime", Arity: 3, Flags: reads, Keys: inspectedKey, Run: describeKey(objectIdleTime), Tips: engine.TipVaries,
+			Since: "2.2.3", Syntax: "key:key", Summary: "Gives the seconds since a key was last used."},
+		{Name: "refcount", Arity: 3, Flags: reads, Keys: inspectedKey, Run: describeKey(objectRefCount), Tips: engine.TipVaries,
+			Since: "2.2.3", Syntax: "key:key", Summary: "Gives 1, since keys never share a value."},
+		{Name: "freq", Arity: 3, Flags: reads, Keys: inspectedKey, Run: describeKey(objectFrequency), Tips: engine.TipVaries,
+			Since: "4.0.0", Syntax: "key:key", Summary: "Gives how often a key is used, under an LFU eviction policy."},
+	}},
+}
+
+var memoryCommands = []command{
+	{Name: "memory", Arity: -2, Since: "4.0.0", Summary: "Shows how memory is used.", Subcommands: []command{
+		{Name: "usage", Arity: -3, Flags: reads, Keys: inspectedKey, Run: memoryUsage,
+			Since: "4.0.0", Syntax: "key:key [SAMPLES count:int]", Summary: "Gives the bytes that a key and its value occupy."},
+	}},
+}
+
+// describeKey replies null for a key that does not exist.
+func describeKey(describe func(*call, *keyspace.Entry) error) handler {
+	return func(c *call) error {
+		if e := c.Peek(2); e.Exists() {
+			return describe(c, e)
+		}
+		c.Reply.Null()
+		return nil
+	}
+}
+
+func objectIdleTime(c *call, e *keyspace.Entry) error {
+	c.Reply.Int(e.IdleSeconds())
+	return nil
+}
+
+func objectRefCount(c *call, _ *keyspace.Entry) error { return replyLength(c, 1, nil) }
+
+func objectFrequency(*call, *keyspace.Entry) error {
+	return engine.Error("ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that " +
+		"when switching between policies at runtime LRU and LFU data will take some time to adjust.")
+}
+
+func objectEncoding(c *call, e *keyspace.Entry) error {
+	c.Reply.String(encodingOf(e))
+	return nil
+}
+
+func encodingOf(e *keyspace.Entry) string {
+	either := func(compact bool, otherwise string) string {
+		if compact {
+			return "listpack"
+		}
+		return otherwise
+	}
+	if list, err := e.List(); err == nil {
+		return either(list.Compact(), "quicklist")
+	}
+	if h, err := e.Hash(); err == nil {
+		return either(h.Compact(), "hashtable")
+	}
+	if z, err := e.SortedSet(); err == nil {
+		return either(z.Compact(), "skiplist")
+	}
+	if s, err := e.Set(); err == nil && s.Integers() {
+		return "intset"
+	} else if err == nil {
+		return either(s.Compact(), "hashtable")
+	}
+	// Redis embeds a string that shares a cache line with its key.
+	const maxEmbeddedBytes = 41
+	switch _, isInt := numeric.ParseInt(e.Bytes()); {
+	case e.Edited():
+	case isInt:
+		return "int"
+	case len(e.Name())+len(e.Bytes()) <= maxEmbeddedBytes:
+		return "embstr"
+	}
+	return "raw"
+}
+
+func memoryUsage(c *call) error {
+	// The size is exact, so there is nothing to sample.
+	for i := 3; i < len(c.Args); i += 2 {
+		if !c.Is(i, "samples") || i+1 == len(c.Args) {
+			return errSyntax
+		}
+		if n, err := c.Int(i + 1); err != nil {
+			return err
+		} else if n < 0 {
+			return errSyntax
+		}
+	}
+	return describeKey(func(c *call, e *keyspace.Entry) error { return replyLength(c, e.Size(), nil) })(c)
+}

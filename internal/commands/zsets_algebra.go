@@ -1,0 +1,203 @@
+package commands
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/redpoll/redpoll/datatypes"
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/numeric"
+)
+
+const (
+	inputsSyntax   = "numkeys:int key:key ..."
+	weightedSyntax = inputsSyntax + " [WEIGHTS <weight:double ...>] [AGGREGATE <SUM | MIN | MAX | COUNT>]"
+)
+
+var (
+	inputKeys      = engine.CountedKeys(1, 1, access)
+	storeInputKeys = append(key(overwrite), engine.CountedKeys(2, 1, access)...)
+)
+
+var zsetAlgebraCommands = []command{
+	{Name: "zunion", Arity: -3, Flags: reads, Keys: inputKeys, Run: zcombine(zUnion),
+		Since: "6.2.0", Syntax: weightedSyntax + " [WITHSCORES]", Summary: "Lists the members that any input has, combining their scores."},
+	{Name: "zinter", Arity: -3, Flags: reads, Keys: inputKeys, Run: zcombine(zInter),
+		Since: "6.2.0", Syntax: weightedSyntax + " [WITHSCORES]", Summary: "Lists the members that all inputs have, combining their scores."},
+	{Name: "zdiff", Arity: -3, Flags: reads, Keys: inputKeys, Run: zcombine(zDiff),
+		Since: "6.2.0", Syntax: inputsSyntax + " [WITHSCORES]", Summary: "Lists the members that only the first input has."},
+	{Name: "zunionstore", Arity: -4, Flags: grows, Keys: storeInputKeys, Run: zcombine(zUnion),
+		Since: "2.0.0", Syntax: "destination:key " + weightedSyntax, Summary: "Stores the members that any input has, combining their scores."},
+	{Name: "zinterstore", Arity: -4, Flags: grows, Keys: storeInputKeys, Run: zcombine(zInter),
+		Since: "2.0.0", Syntax: "destination:key " + weightedSyntax, Summary: "Stores the members that all inputs have, combining their scores."},
+	{Name: "zdiffstore", Arity: -4, Flags: grows, Keys: storeInputKeys, Run: zcombine(zDiff),
+		Since: "6.2.0", Syntax: "destination:key " + inputsSyntax, Summary: "Stores the members that only the first input has."},
+	{Name: "zintercard", Arity: -3, Flags: reads, Keys: inputKeys, Run: zcombine(zInterCard),
+		Since: "7.0.0", Syntax: inputsSyntax + " [LIMIT limit:int]", Summary: "Counts the members that all inputs have."},
+}
+
+type zOperation int
+
+const (
+	zUnion zOperation = iota
+	zInter
+	zDiff
+	zInterCard
+)
+
+type aggregate int
+
+const (
+	aggregateSum aggregate = iota
+	aggregateMin
+	aggregateMax
+	aggregateCount
+)
+
+// An input is a sorted set, or a set whose members all score 1.
+type input struct {
+	sorted datatypes.SortedSet
+	plain  datatypes.Set
+	weight float64
+}
+
+func (in *input) len() int { return in.sorted.Len() + in.plain.Len() }
+
+func (in *input) all(yield func(datatypes.Scored) bool) {
+	if in.plain.Len() == 0 {
+		in.sorted.All(yield)
+		return
+	}
+	in.plain.All(func(member []byte) bool { return yield(datatypes.Scored{Score: 1, Member: member}) })
+}
+
+func (in *input) score(member []byte) (score float64, found bool) {
+	if in.plain.Len() == 0 {
+		return in.sorted.Score(member)
+	}
+	return 1, in.plain.Has(member)
+}
+
+// A zQuery is the arguments of ZUNION and its like.
+type zQuery struct {
+	inputs     []input
+	aggregate  aggregate
+	withScores bool
+	limit      int
+}
+
+func (q *zQuery) parse(c *call, op zOperation) error {
+	at := c.Command.Keys[len(c.Command.Keys)-1].Index
+	keys, err := c.Int(at)
+	switch {
+	case err != nil:
+		return err
+	case keys < 1:
+		return engine.Error("ERR at least 1 input key is needed for '" + c.Command.Name + "' command")
+	case keys >= int64(len(c.Args)-at):
+		return errSyntax
+	}
+	q.inputs = make([]input, keys)
+	for i := range q.inputs {
+		in, e := &q.inputs[i], c.Read(at+1+i)
+		if in.weight = 1; e.Kind() == keyspace.Set {
+			in.plain, err = e.Set()
+		} else {
+			in.sorted, err = e.SortedSet()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return q.parseOptions(c, op, at+1+len(q.inputs))
+}
+
+func (q *zQuery) parseOptions(c *call, op zOperation, from int) (err error) {
+	weighted := op == zUnion || op == zInter
+	for i := from; i < len(c.Args) && err == nil; i++ {
+		switch rest := len(c.Args) - i - 1; {
+		case weighted && c.Is(i, "weights") && rest >= len(q.inputs):
+			for n := range q.inputs {
+				i++
+				var ok bool
+				if q.inputs[n].weight, ok = numeric.ParseFloat(c.Args[i]); !ok {
+					return engine.Error("ERR weight value is not a float")
+				}
+			}
+		case weighted && c.Is(i, "aggregate") && rest > 0:
+			i++
+			var n int
+			n, err = choice(c, i, "sum", "min", "max", "count")
+			q.aggregate = aggregate(n)
+		case op != zInterCard && c.Is(i, "withscores") && c.Command.Flags&reads != 0:
+			q.withScores = true
+		case op == zInterCard && c.Is(i, "limit") && rest > 0:
+			i++
+			q.limit, err = intAtLeast(c, i, 0, errLimit)
+		default:
+			err = errSyntax
+		}
+	}
+	return err
+}
+
+func zcombine(op zOperation) handler {
+	return func(c *call) error {
+		var q zQuery
+		if err := q.parse(c, op); err != nil {
+			return err
+		}
+		if op != zDiff {
+			// Smallest first is quickest, and the order in which Redis rounds its sums.
+			slices.SortStableFunc(q.inputs, func(a, b input) int { return cmp.Compare(a.len(), b.len()) })
+		}
+		var result []datatypes.Scored
+		switch op {
+		case zUnion:
+			result = q.union(c.Engine.Keyspace.Store)
+		case zDiff:
+			result = q.difference(c.Engine.Keyspace.Store)
+		default:
+			result = q.intersection()
+		}
+		if op == zInterCard {
+			return replyLength(c, len(result), nil)
+		}
+		slices.SortFunc(result, func(a, b datatypes.Scored) int {
+			if a.Score != b.Score {
+				return cmp.Compare(a.Score, b.Score)
+			}
+			return bytes.Compare(a.Member, b.Member)
+		})
+		if c.Command.Flags&writes != 0 {
+			storeScored(c, slices.Values(result))
+			if q.aggregate == aggregateCount {
+				logSortedSet(c, c.Peek(1)) // Only Redis 8.8 knows COUNT.
+			}
+			return nil
+		}
+		beginScored(c, len(result), q.withScores)
+		for _, e := range result {
+			replyScored(c, e, q.withScores)
+		}
+		return nil
+	}
+}
+
+// logSortedSet logs commands that make a key what it now is: a sorted set, or nothing.
+func logSortedSet(c *call, e *keyspace.Entry) {
+	z, err := e.SortedSet()
+	if err != nil || !c.Logging() {
+		return
+	}
+	c.LogAs("DEL", e.Name())
+	args := [][]byte{e.Name()}
+	for scored := range z.All {
+		args = append(args, numeric.AppendFloat(nil, scored.Score), scored.Member)
+	}
+	if len(args) > 1 {
+		c.LogAs("ZADD", args...)
+	}
+}

@@ -1,0 +1,196 @@
+package engine
+
+import (
+	"github.com/google/btree"
+
+	"github.com/redpoll/redpoll/internal/keyspace"
+)
+
+// A blocked client waits in a queue on each of its keys. When one of them has
+// changed, and the writer's whole unit has ended, its command is run again.
+
+const errBlocked Error = "the client now waits"
+
+type blocking struct {
+	queues   map[dbKey]*waitQueue
+	ready    []*waitQueue
+	timeouts *btree.BTreeG[*waiter]
+	waiters  int
+}
+
+// A waiter is a blocked client's command.
+type waiter struct {
+	client   *Client
+	request  request
+	kind     keyspace.Kind
+	deadline int64 // 0 for none
+	places   []place
+}
+
+type waitQueue struct {
+	key   dbKey
+	ring  place // whose next is the oldest, and whose prev the newest
+	ready bool
+}
+
+type place struct {
+	prev, next *place
+	queue      *waitQueue
+	waiter     *waiter
+}
+
+func newBlocking() blocking {
+	return blocking{queues: map[dbKey]*waitQueue{}, timeouts: btree.NewG(16, func(a, b *waiter) bool {
+		return a.deadline < b.deadline || a.deadline == b.deadline && a.client.ID < b.client.ID
+	})}
+}
+
+// MayBlock reports whether the command may wait, which inside a transaction it may not.
+func (c *Call) MayBlock() bool { return c.Engine.depth == 1 }
+
+// Block makes the client wait until one of the keys holds a kind of value, or
+// until a deadline unless that is 0. The handler returns what Block returns. If
+// the command may not wait, it times out at once.
+func (c *Call) Block(kind keyspace.Kind, keys [][]byte, deadline int64) error {
+	e, b := c.Engine, &c.Engine.blocking
+	if !c.MayBlock() {
+		c.Reply.NullArray()
+		return nil
+	}
+	if c.Client.waiter != nil {
+		return errBlocked // It was run again in vain, and keeps its place.
+	}
+	w := &waiter{client: c.Client, kind: kind, deadline: deadline, places: make([]place, 0, len(keys))}
+	w.request = (&savedArgs{args: make([][]byte, 0, len(c.Args))}).save(request{command: c.Command, args: c.Args})
+	for _, name := range keys {
+		queue := b.queues[dbKey{c.DB.Index, string(name)}]
+		if queue == nil {
+			queue = &waitQueue{key: dbKey{c.DB.Index, string(name)}}
+			queue.ring.prev, queue.ring.next = &queue.ring, &queue.ring
+			b.queues[queue.key] = queue
+		}
+		if newest := queue.ring.prev; newest.waiter != w {
+			w.places = append(w.places, place{newest, &queue.ring, queue, w})
+			newest.next = &w.places[len(w.places)-1]
+			queue.ring.prev = newest.next
+		}
+	}
+	if deadline != 0 {
+		b.timeouts.ReplaceOrInsert(w)
+		e.upkeepBy(deadline + 1)
+	}
+	c.Client.waiter = w
+	b.waiters++
+	e.updateWatched()
+	return errBlocked
+}
+
+// signal notes that a queue's key has changed. The queue may be nil.
+func (b *blocking) signal(queue *waitQueue) {
+	if queue != nil && !queue.ready {
+		queue.ready = true
+		b.ready = append(b.ready, queue)
+	}
+}
+
+func (e *Engine) serveWaiters() {
+	b := &e.blocking
+	// Serving one key can make another ready, as BLMOVE does.
+	for i := 0; i < len(b.ready); i++ {
+		queue := b.ready[i]
+		queue.ready = false
+		for p := queue.ring.next; p != &queue.ring; p = p.next {
+			kind := e.kindOf(queue.key.db, queue.key.name)
+			if kind == keyspace.None {
+				break
+			}
+			// A waiter can be dropped by the events that an earlier one causes.
+			if w := p.waiter; w.kind == kind && w.client.waiter == w {
+				e.retry(w)
+			}
+		}
+	}
+	clear(b.ready)
+	b.ready = b.ready[:0]
+	e.log.endUnit() // for a key that was found expired
+}
+
+func (e *Engine) retry(w *waiter) {
+	c := w.client
+	start := c.Reply.Len()
+	e.running = c
+	e.call(c, &w.request)
+	if c.Reply.Len() > start {
+		e.wake(c, start)
+	}
+	e.endUnit(c)
+}
+
+// Unblock ends a client's wait with an error, or if that is nil as a timeout
+// would. It reports whether the client was waiting.
+func (e *Engine) Unblock(c *Client, err error) bool {
+	if c.waiter == nil {
+		return false
+	}
+	start := c.Reply.Len()
+	if err != nil {
+		e.replyError(c, err)
+	} else {
+		c.Reply.NullArray()
+	}
+	e.Stats.Commands++
+	e.wake(c, start)
+	return true
+}
+
+// wake lets a client go on, whose reply starts at a mark.
+func (e *Engine) wake(c *Client, replyStart int) {
+	if c.replyMode == ReplyOff {
+		c.Reply.Truncate(replyStart)
+	}
+	e.stopWaiting(c)
+	c.lastActive = e.Keyspace.Now
+	c.lane.attend(c)
+}
+
+func (e *Engine) stopWaiting(c *Client) {
+	w, b := c.waiter, &e.blocking
+	if w == nil {
+		return
+	}
+	for i := range w.places {
+		// p.next stays, for serveWaiters to go on from.
+		p := &w.places[i]
+		p.prev.next, p.next.prev = p.next, p.prev
+		if p.queue.ring.next == &p.queue.ring {
+			delete(b.queues, p.queue.key)
+		}
+	}
+	if w.deadline != 0 {
+		b.timeouts.Delete(w)
+	}
+	c.waiter = nil
+	b.waiters--
+	e.updateWatched()
+}
+
+// timeOutWaiters wakes the clients whose time is up. It returns the next
+// deadline, or 0.
+func (e *Engine) timeOutWaiters() int64 {
+	for {
+		w, found := e.blocking.timeouts.Min()
+		if !found {
+			return 0
+		}
+		if w.deadline >= e.Keyspace.Now {
+			return w.deadline
+		}
+		e.Unblock(w.client, nil)
+	}
+}
+
+// Blocked returns how many clients wait, how many of those have a timeout, and
+// on how many keys they wait.
+func (e *Engine) Blocked() (clients, timed, keys int) {
+	return e.blocking.waiters, e.blocking.timeouts.Len(), len(e.blocking.queues)
+}

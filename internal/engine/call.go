@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/numeric"
+	"github.com/redpoll/redpoll/internal/resp"
+	"github.com/redpoll/redpoll/internal/table"
+)
+
+// An Error is the text of an error reply, starting with its code word.
+type Error = resp.Error
+
+// Errors that many commands share.
+const (
+	ErrSyntax     Error = "ERR syntax error"
+	ErrNotInteger Error = "ERR value is not an integer or out of range"
+)
+
+// A Call is one run of a command. Its handler reads Args, works on DB and writes
+// to Reply. If it returns an error, that replaces whatever it wrote.
+//
+// Dispatch logs the request if the handler changed a key.
+type Call struct {
+	// Args starts with the command's name. They are valid until the handler returns.
+	Args    [][]byte
+	Command *Command
+	Client  *Client
+	Engine  *Engine
+	DB      *keyspace.DB
+	Reply   *resp.Writer
+
+	hashedArg int // whose hash was computed outside the lock
+	hash      table.Hash
+	logged    bool // the handler has seen to the log itself
+}
+
+// Key returns the argument at a position as a key.
+func (c *Call) Key(i int) keyspace.Key {
+	if i == c.hashedArg {
+		return keyspace.Key{Name: c.Args[i], Hash: c.hash}
+	}
+	return c.Engine.Keyspace.Key(c.Args[i])
+}
+
+// Read looks up the key at a position in order to read it.
+func (c *Call) Read(i int) *keyspace.Entry { return c.DB.Read(c.Key(i)) }
+
+// Write looks up the key at a position in order to change it.
+func (c *Call) Write(i int) *keyspace.Entry { return c.DB.Write(c.Key(i)) }
+
+// Peek looks up the key at a position, which does not count as using it.
+func (c *Call) Peek(i int) *keyspace.Entry { return c.DB.Peek(c.Key(i)) }
+
+// Is reports whether the argument at a position is a word, given in lower case.
+func (c *Call) Is(i int, word string) bool { return Is(c.Args[i], word) }
+
+// Int returns the argument at a position as an integer.
+func (c *Call) Int(i int) (int64, error) {
+	n, ok := numeric.ParseInt(c.Args[i])
+	if !ok {
+		return 0, ErrNotInteger
+	}
+	return n, nil
+}
+
+// Now returns the time by which deadlines are judged, in Unix milliseconds.
+func (c *Call) Now() int64 { return c.Engine.Keyspace.Now }
+
+// Digits returns n in decimal, valid until the handler returns.
+func (c *Call) Digits(n int64) []byte { return c.Engine.Keyspace.Store.Scratch.Int(n) }
+
+// ArityError is for handlers whose rule on the number of arguments is finer than Arity.
+func (c *Call) ArityError() error { return arityError(c.Command) }
+
+func arityError(c *Command) Error {
+	return Error("ERR wrong number of arguments for '" + c.Name + "' command")
+}
+
+// Logging reports whether effects are recorded, so that a handler can skip the
+// work of preparing for LogAs.
+func (c *Call) Logging() bool { return c.Engine.log.sink != nil }
+
+// LogAs logs a command in place of the request, where running that again might
+// not have the same effect. It may be called more than once.
+func (c *Call) LogAs(name string, args ...[]byte) {
+	c.logged = true
+	c.Engine.log.addNamed(c.DB.Index, name, args)
+}

@@ -1,0 +1,193 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/resp"
+)
+
+// A Peer describes the other end of a connection.
+type Peer struct {
+	Addr, LocalAddr string
+	// FD is the socket's descriptor, or -1 if the transport does not know it.
+	FD   int
+	Unix bool
+	// Local is set if the peer is on this machine.
+	Local bool
+}
+
+// A ReplyMode is a state of CLIENT REPLY.
+type ReplyMode uint8
+
+// The reply modes.
+const (
+	ReplyOn ReplyMode = iota
+	ReplyOff
+	ReplySkip // the next command's reply
+)
+
+// ClientStats counts what one client has done.
+type ClientStats struct{ Commands, InputBytes, OutputBytes, Reads int64 }
+
+// A Client is the state of one connection.
+type Client struct {
+	ID                        int64
+	Peer                      Peer
+	Name, LibName, LibVersion string
+	// Authenticated is set once the client has given the password, or if none was
+	// needed when it came.
+	Authenticated bool
+	// Subscriptions are counted here, and kept by whoever serves them.
+	Subscriptions struct{ Channels, Patterns, Shards int }
+	Stats         ClientStats
+	// Reply is the output that the transport has not taken yet. Only the client's
+	// own commands write to it; others use Push.
+	Reply resp.Writer
+
+	engine         *Engine
+	db             *keyspace.DB
+	created        int64
+	lastActive     int64
+	lastCommand    *Command
+	replyMode      ReplyMode
+	unmuted        bool // the running command has turned replies on
+	deferredPushes resp.Buffer
+	overSoftSince  int64
+	tx             *transaction
+	watched        map[dbKey]bool
+	watchFailed    bool
+	waiter         *waiter
+	closing        bool // it runs no more commands, and goes once its output is sent
+	killed         bool // it goes even if that cannot be sent
+
+	connection
+}
+
+// DB returns the selected database.
+func (c *Client) DB() *keyspace.DB { return c.db }
+
+// Select selects a database.
+func (c *Client) Select(db *keyspace.DB) { c.db = db }
+
+// NeedsAuth reports whether the client must give a password before anything else.
+func (c *Client) NeedsAuth() bool { return !c.Authenticated && c.engine.Config().RequirePass != "" }
+
+// Subscribed reports whether the client has any subscription.
+func (c *Client) Subscribed() bool {
+	return c.Subscriptions.Channels|c.Subscriptions.Patterns|c.Subscriptions.Shards != 0
+}
+
+// SetReplyMode takes effect after the running command, whose reply is sent if the mode is on.
+func (c *Client) SetReplyMode(mode ReplyMode) {
+	if c.unmuted = mode == ReplyOn; mode != ReplySkip || c.replyMode != ReplyOff {
+		c.replyMode = mode
+	}
+}
+
+// Reset returns the client to the state of a new connection.
+func (c *Client) Reset() {
+	e := c.engine
+	e.endTransaction(c)
+	for _, hook := range e.resetHooks {
+		hook(c)
+	}
+	c.SetReplyMode(ReplyOn)
+	c.db, c.Name, c.Reply.RESP3 = e.Keyspace.DB(0), "", false
+	c.Authenticated = e.Config().RequirePass == ""
+}
+
+// Quit closes the connection once the replies so far are sent.
+func (c *Client) Quit() {
+	c.closing = true
+	c.engine.stopWaiting(c)
+	c.lane.attend(c)
+}
+
+// Kill closes the connection without waiting for it to take its output.
+func (c *Client) Kill() {
+	c.killed = true
+	delete(c.engine.clients, c.ID)
+	c.Quit()
+}
+
+// Closing reports whether the client has quit or was killed.
+func (c *Client) Closing() bool { return c.closing }
+
+// A ClientState is what CLIENT LIST shows beyond a Client's own fields.
+type ClientState struct {
+	AgeSeconds, IdleSeconds  int64
+	LastCommand              *Command
+	Queued                   int // -1 outside a transaction
+	QueuedBytes, Watched     int
+	Blocked, WatchFailed     bool
+	Behind                   bool // its socket takes no more for now
+	InputBytes, PendingBytes int
+}
+
+// MemoryBytes returns about how much the client holds.
+func (s ClientState) MemoryBytes() int {
+	const clientBytes = 600
+	return clientBytes + s.InputBytes + s.QueuedBytes + s.PendingBytes
+}
+
+// State describes the client.
+func (c *Client) State() ClientState {
+	now := c.engine.Keyspace.Now
+	state := ClientState{
+		AgeSeconds: (now - c.created) / 1000, IdleSeconds: (now - c.lastActive) / 1000,
+		LastCommand: c.lastCommand, Queued: -1, Watched: len(c.watched),
+		Blocked: c.waiter != nil, WatchFailed: c.watchFailed,
+		Behind: c.behind, InputBytes: c.inputBytes, PendingBytes: c.pendingBytes(),
+	}
+	if c.tx != nil {
+		state.Queued, state.QueuedBytes = len(c.tx.queue), c.tx.size
+	}
+	return state
+}
+
+// Client returns the client with an ID, or nil.
+func (e *Engine) Client(id int64) *Client { return e.clients[id] }
+
+// Clients returns all clients, oldest first.
+func (e *Engine) Clients() []*Client {
+	return slices.SortedFunc(maps.Values(e.clients), func(a, b *Client) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+const errProtectedMode Error = "DENIED Redpoll is running in protected mode: it has no password, so it serves only " +
+	"this machine. Set one with --requirepass, or from this machine with CONFIG SET requirepass. " +
+	"To serve anyone who can reach the port, set protected-mode to no."
+
+// register admits a new client, or tells it why not.
+func (e *Engine) register(c *Client) {
+	cfg := e.Config()
+	e.lastClientID++
+	c.ID, c.db, c.Authenticated = e.lastClientID, e.Keyspace.DB(0), cfg.RequirePass == ""
+	c.created, c.lastActive = e.Keyspace.Now, e.Keyspace.Now
+	switch {
+	case len(e.clients) >= cfg.MaxClients:
+		c.Reply.Error("ERR max number of clients reached")
+	case cfg.ProtectedMode && cfg.RequirePass == "" && !c.Peer.Local:
+		c.Reply.Error(errProtectedMode.Error())
+	default:
+		e.clients[c.ID] = c
+		e.Stats.Connections++
+		return
+	}
+	e.Stats.RejectedConnections++
+	c.Quit()
+}
+
+// checkClients drops the clients that have been idle or behind for too long.
+func (e *Engine) checkClients() {
+	timeout := int64(e.Config().Timeout) * 1000
+	for _, c := range e.clients {
+		if timeout > 0 && e.Keyspace.Now-c.lastActive > timeout && c.waiter == nil && !c.Subscribed() {
+			c.Kill()
+		} else if c.overSoftSince != 0 {
+			c.checkOutputLimit()
+		}
+	}
+}

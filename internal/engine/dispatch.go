@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/redpoll/redpoll/internal/table"
+)
+
+// maxCallDepth allows for a command inside EXEC.
+const maxCallDepth = 2
+
+// A request is a command with its arguments, ready to run.
+type request struct {
+	command *Command // nil if the name is unknown
+	args    [][]byte
+	wire    []byte // the request as it arrived, if the log can take that as it is
+
+	hashedArg int // the position of a key whose hash is known, or 0
+	hash      table.Hash
+}
+
+// dispatch does everything that a request from a client calls for.
+func (e *Engine) dispatch(c *Client, r *request) {
+	start, muted := c.Reply.Len(), c.replyMode != ReplyOn
+	if c.replyMode == ReplySkip {
+		c.replyMode = ReplyOn
+	}
+	c.lastCommand, e.running = r.command, c
+	var flags Flags
+	if err := e.admit(c, r); err != nil {
+		e.reject(c, r.command, err)
+	} else if flags = r.command.Flags; c.tx != nil && flags&Immediate == 0 {
+		c.tx.enqueue(r)
+		c.Reply.Status("QUEUED")
+		flags = 0
+	} else {
+		e.call(c, r)
+	}
+	if muted && !c.unmuted && flags&Pushes == 0 {
+		c.Reply.Truncate(start)
+	}
+	c.unmuted = false
+	e.endUnit(c)
+	if len(e.blocking.ready) > 0 {
+		e.serveWaiters()
+	}
+	if e.clockStale {
+		e.readClock()
+	}
+}
+
+// endUnit follows a command or a transaction.
+func (e *Engine) endUnit(c *Client) {
+	e.running = nil
+	e.log.endUnit()
+	if c.deferredPushes.Len() > 0 {
+		c.flushDeferredPushes()
+	}
+}
+
+// admit returns why a client may not run a request, if it may not.
+func (e *Engine) admit(c *Client, r *request) error {
+	switch command := r.command; {
+	case command == nil:
+		return e.unknownCommand(r.args)
+	case !command.Accepts(len(r.args)):
+		return arityError(command)
+	case c.NeedsAuth() && command.Flags&NoAuth == 0:
+		return Error("NOAUTH Authentication required.")
+	case c.tx != nil && command.Flags&NoMulti != 0:
+		return Error("ERR Command not allowed inside a transaction")
+	case c.Subscribed() && !c.Reply.RESP3 && command.Flags&WhileSubscribed == 0:
+		return Error("ERR Can't execute '" + command.Name +
+			"': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")
+	}
+	return nil
+}
+
+func (e *Engine) reject(c *Client, command *Command, err error) {
+	if command != nil && command.Name == "exec" {
+		e.endTransaction(c)
+		err = Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(err.Error(), "ERR "))
+	} else if c.tx != nil {
+		c.tx.rejected = true
+	}
+	e.replyError(c, err)
+}
+
+func (e *Engine) replyError(c *Client, err error) {
+	e.Stats.ErrorReplies++
+	c.Reply.Error(err.Error())
+}
+
+// call runs a request that was admitted, and logs its effect.
+func (e *Engine) call(c *Client, r *request) {
+	call, ks := &e.calls[e.depth], e.Keyspace
+	call.Args, call.Command, call.Client, call.Engine = r.args, r.command, c, e
+	call.DB, call.Reply = c.db, &c.Reply
+	call.hashedArg, call.hash, call.logged = r.hashedArg, r.hash, false
+	start, changes := c.Reply.Len(), ks.Changes
+
+	e.depth++
+	err := r.command.Run(call)
+	e.depth--
+
+	if ks.Changes != changes && !call.logged {
+		e.log.add(call.DB.Index, r)
+	}
+	ks.EndCommand()
+	call.Args = nil
+	e.clockStale = e.clockStale || r.command.Flags&(Fast|Brief) == 0
+	if err != nil {
+		if errors.Is(err, errBlocked) {
+			return
+		}
+		c.Reply.Truncate(start)
+		e.replyError(c, err)
+	}
+	e.Stats.Commands++
+	c.Stats.Commands++
+}
+
+// Quote returns an argument as errors show it: up to a NUL, and at most limit bytes.
+func Quote(arg []byte, limit int) string {
+	arg, _, _ = bytes.Cut(arg[:min(len(arg), limit)], []byte{0})
+	return string(arg)
+}
+
+// QuoteBytes is the usual limit for Quote.
+const QuoteBytes = 128
+
+func (e *Engine) unknownCommand(args [][]byte) Error {
+	if parent := e.Commands.Find(args[0]); parent != nil {
+		return Error("ERR unknown subcommand '" + Quote(args[1], QuoteBytes) + "'. Try " + strings.ToUpper(parent.Name) + " HELP.")
+	}
+	text := "ERR unknown command '" + Quote(args[0], QuoteBytes) + "'"
+	if len(args) == 1 {
+		return Error(text)
+	}
+	shown := ""
+	for i := 1; i < len(args) && len(shown) < QuoteBytes; i++ {
+		shown += "'" + Quote(args[i], QuoteBytes-len(shown)) + "' "
+	}
+	return Error(text + ", with args beginning with: " + shown)
+}
+
+// SubcommandError is for a subcommand whose options make no sense.
+func (c *Call) SubcommandError() error {
+	return Error("ERR unknown subcommand or wrong number of arguments for '" + Quote(c.Args[1], QuoteBytes) +
+		"'. Try " + strings.ToUpper(string(c.Args[0])) + " HELP.")
+}

@@ -1,0 +1,153 @@
+// Package engine runs commands: it owns the command table, the clients,
+// transactions, blocking and the log of effects. It does no I/O. A transport
+// feeds it bytes through a Lane, and other packages register the commands.
+//
+// Invariant: one lock guards all of it, and the keyspace. A Lane takes that lock
+// once for a whole batch of requests, so every command and transaction is atomic
+// and no handler ever locks.
+package engine
+
+import (
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/resp"
+)
+
+// Stats counts what has happened since the start, or since it was last reset.
+type Stats struct {
+	Connections, RejectedConnections int64
+	Commands, ErrorReplies           int64
+	InputBytes, OutputBytes          int64
+	InputLimitDrops                  int64
+	OutputLimitDrops                 int64
+}
+
+// An Engine is the state of one server. Unless a method says otherwise, it may
+// be called only with the lock held, as it is in a handler, or before the first Lane runs.
+type Engine struct {
+	Keyspace *keyspace.Keyspace
+	Commands Table
+	Stats    Stats
+	Logger   *slog.Logger
+	// OnKeyEvent publishes a keyspace event.
+	OnKeyEvent func(db int, key []byte, event keyspace.Event, fields [][]byte)
+
+	mu      sync.Mutex
+	config  atomic.Pointer[config.Config] // lanes read it without the lock
+	clock   func() time.Time
+	now     time.Time
+	buffers resp.Pool
+
+	clockStale bool // a command has run that may have taken long
+
+	clients      map[int64]*Client
+	lastClientID int64
+	resetHooks   []func(*Client)
+	lane         *Lane   // the one that holds the lock, if it is a lane
+	running      *Client // whose command is running
+	calls        [maxCallDepth]Call
+	depth        int
+
+	log      effectLog
+	spareTxs []*transaction
+	watchers map[dbKey][]*Client
+	blocking blocking
+	upkeep   upkeep
+}
+
+// dbKey is a key's name in one database.
+type dbKey struct {
+	db   int
+	name string
+}
+
+// New returns an engine with no data, and only the commands of transactions.
+func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engine {
+	e := &Engine{
+		Logger: logger, clock: clock,
+		clients:  map[int64]*Client{},
+		watchers: map[dbKey][]*Client{},
+		blocking: newBlocking(),
+		upkeep:   upkeep{sooner: make(chan struct{}, 1)},
+	}
+	e.Keyspace = keyspace.New(cfg.Databases, observer{e})
+	e.SetConfig(cfg)
+	e.readClock()
+	e.Commands.Register(GroupTransactions, transactionCommands)
+	return e
+}
+
+// Close frees the data. No lane may run after it.
+func (e *Engine) Close() { e.Keyspace.Close() }
+
+// Config returns the settings, which must not be changed. It needs no lock.
+func (e *Engine) Config() *config.Config { return e.config.Load() }
+
+// SetConfig puts settings in force.
+func (e *Engine) SetConfig(cfg *config.Config) {
+	e.config.Store(cfg)
+	e.Keyspace.Events = cfg.KeyspaceEvents
+}
+
+// MaxValueBytes returns the limit on one argument or string. It needs no lock.
+func (e *Engine) MaxValueBytes() int {
+	return int(min(e.Config().ProtoMaxBulkLen, keyspace.MaxValueBytes))
+}
+
+// Now returns the time as last read. It stands still within a transaction.
+func (e *Engine) Now() time.Time { return e.now }
+
+func (e *Engine) readClock() {
+	e.now, e.clockStale = e.clock(), false
+	e.Keyspace.Now = e.now.UnixMilli()
+}
+
+// OnReset adds a function that clears what a package keeps for a client, on
+// RESET and when the client goes.
+func (e *Engine) OnReset(hook func(*Client)) { e.resetHooks = append(e.resetHooks, hook) }
+
+// observer is the engine's ear on the keyspace.
+type observer struct{ *Engine }
+
+func (o observer) KeyChanged(db int, key []byte) {
+	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
+	o.blocking.signal(o.blocking.queues[dbKey{db, string(key)}])
+}
+
+func (o observer) KeyEvent(db int, key []byte, event keyspace.Event, fields [][]byte) {
+	o.OnKeyEvent(db, key, event, fields)
+}
+
+func (o observer) KeyExpired(db int, key []byte) {
+	o.log.addNamed(db, "DEL", [][]byte{key})
+	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
+}
+
+// updateWatched lets the keyspace skip the observer while no one waits on a key.
+func (e *Engine) updateWatched() {
+	e.Keyspace.Watched = len(e.watchers) > 0 || len(e.blocking.queues) > 0
+}
+
+// Flush empties a database.
+func (e *Engine) Flush(db *keyspace.DB) {
+	e.abortWatchersOf(db, db)
+	db.Flush()
+}
+
+// Swap exchanges the keys of two databases.
+func (e *Engine) Swap(a, b *keyspace.DB) {
+	if a != b {
+		e.abortWatchersOf(a, b)
+	}
+	a.Swap(b)
+	for key, queue := range e.blocking.queues {
+		if key.db == a.Index || key.db == b.Index {
+			e.blocking.signal(queue)
+		}
+	}
+}

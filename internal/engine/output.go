@@ -1,0 +1,109 @@
+package engine
+
+import "github.com/redpoll/redpoll/internal/resp"
+
+// Push sends a client a message that answers no request, already encoded. If the
+// client's own command is running, the message follows that command's reply.
+func (c *Client) Push(message ...[]byte) {
+	if c.closing {
+		return
+	}
+	out := &c.Reply.Buffer
+	if c == c.engine.running {
+		out = &c.deferredPushes
+	}
+	for _, part := range message {
+		out.Append(part)
+	}
+	c.checkOutputLimit()
+	// A client that is behind comes back by itself once its socket has drained.
+	if !c.behind {
+		c.lane.attend(c)
+	}
+}
+
+func (c *Client) flushDeferredPushes() {
+	for _, chunk := range c.deferredPushes.Take(nil) {
+		c.Reply.Append(chunk)
+		c.engine.buffers.Put(chunk)
+	}
+}
+
+func (c *Client) pendingBytes() int {
+	return c.Reply.Len() + c.deferredPushes.Len() + int(c.outboxBytes.Load())
+}
+
+func (c *Client) checkOutputLimit() {
+	e := c.engine
+	limit := &e.Config().OutputLimits.Normal
+	if c.Subscribed() {
+		limit = &e.Config().OutputLimits.PubSub
+	}
+	if limit.HardBytes == 0 && limit.SoftBytes == 0 || c.killed {
+		return
+	}
+	pending, now := int64(c.pendingBytes()), e.Keyspace.Now
+	if limit.SoftBytes == 0 || pending < limit.SoftBytes {
+		c.overSoftSince = 0
+	} else if c.overSoftSince == 0 {
+		c.overSoftSince = now
+	}
+	if limit.HardBytes > 0 && pending >= limit.HardBytes || c.overSoftSince != 0 && now-c.overSoftSince > limit.SoftSeconds*1000 {
+		e.Stats.OutputLimitDrops++
+		e.Logger.Warn("closing a client that is past its output buffer limit", "id", c.ID, "addr", c.Peer.Addr, "bytes", pending)
+		c.overflowed = true
+		c.Kill()
+	}
+}
+
+// collect moves a client's output to its outbox, with the lock held. While the
+// outbox is busy the output stays, where later messages pack in behind it.
+func (c *Client) collect() {
+	if c.overflowed {
+		c.Reply.Truncate(0)
+	}
+	size := c.Reply.Len()
+	if c.behind = size > 0 && len(c.outbox) > 0; !c.behind && size > 0 {
+		c.outbox = c.Reply.Take(c.firstChunks[:0])
+		c.outboxBytes.Store(int64(size))
+		c.Stats.OutputBytes += int64(size)
+		c.engine.Stats.OutputBytes += int64(size)
+	}
+	c.finishing, c.abandoned = c.closing, c.killed
+}
+
+// Outbox appends the bytes that the transport should send next, in at most limit
+// pieces. They stay valid until Sent covers them.
+func (c *Client) Outbox(dst [][]byte, limit int) [][]byte {
+	if len(c.outbox) == 0 {
+		return dst
+	}
+	dst = append(dst, c.outbox[0][c.outboxSent:])
+	return append(dst, c.outbox[1:min(limit, len(c.outbox))]...)
+}
+
+// Sent says that the transport has sent size bytes from the Outbox.
+func (c *Client) Sent(size int) {
+	c.outboxBytes.Add(int64(-size))
+	for c.outboxSent += size; len(c.outbox) > 0 && c.outboxSent >= len(c.outbox[0]); {
+		c.outboxSent -= len(c.outbox[0])
+		c.engine.buffers.Put(c.outbox[0])
+		c.outbox[0], c.outbox = nil, c.outbox[1:]
+	}
+	if len(c.outbox) == 0 {
+		clear(c.firstChunks[:])
+		if c.behind {
+			c.lane.revisit(c)
+		}
+	}
+}
+
+// Finished reports whether the transport should close the connection, having sent what it could.
+func (c *Client) Finished() bool {
+	return c.abandoned || c.finishing && len(c.outbox) == 0 && !c.behind
+}
+
+// Abandoned reports whether the connection is to close even if it has output left.
+func (c *Client) Abandoned() bool { return c.abandoned }
+
+func newWriter(pool *resp.Pool) resp.Writer { return resp.Writer{Buffer: resp.NewBuffer(pool)} }

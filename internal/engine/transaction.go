@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/redpoll/redpoll/internal/keyspace"
+)
+
+const transactionFlags = NoScript | Loading | Stale
+
+var transactionCommands = []Command{
+	{Name: "multi", Arity: 1, Flags: transactionFlags | Fast | AllowBusy | Immediate, Run: multi,
+		Since: "1.2.0", Summary: "Queues the commands that follow, until EXEC."},
+	{Name: "exec", Arity: 1, Flags: transactionFlags | SkipSlowlog | Immediate | Brief, Run: exec,
+		Since: "1.2.0", Summary: "Runs the queued commands as one atomic unit."},
+	{Name: "discard", Arity: 1, Flags: transactionFlags | Fast | AllowBusy | Immediate, Run: discard,
+		Since: "2.0.0", Summary: "Drops the queued commands."},
+	{Name: "watch", Arity: -2, Flags: transactionFlags | Fast | AllowBusy | Immediate, Keys: KeyRange(1, -1, 1, RO), Run: watch,
+		Since: "2.2.0", Syntax: "key:key ...", Summary: "Makes the next EXEC fail if one of the keys changes first."},
+	{Name: "unwatch", Arity: 1, Flags: transactionFlags | Fast | AllowBusy, Run: unwatch,
+		Since: "2.2.0", Summary: "Stops watching all keys."},
+}
+
+// savedArgs holds copies of requests that outlive the buffer they arrived in.
+type savedArgs struct {
+	bytes []byte
+	args  [][]byte
+	size  int
+}
+
+// save copies a request. Earlier copies stay where they are when a slice grows.
+func (s *savedArgs) save(r request) request {
+	first := len(s.args)
+	for _, arg := range r.args {
+		if cap(s.bytes)-len(s.bytes) < len(arg) {
+			s.bytes = make([]byte, 0, max(len(arg), min(2*s.size+64, 64<<10)))
+		}
+		start := len(s.bytes)
+		s.bytes = append(s.bytes, arg...)
+		s.args = append(s.args, s.bytes[start:len(s.bytes):len(s.bytes)])
+		s.size += len(arg) + len("$0\r\n\r\n")
+	}
+	r.args, r.wire = s.args[first:], nil
+	return r
+}
+
+// A transaction is the state between MULTI and EXEC.
+type transaction struct {
+	savedArgs
+	queue    []request
+	rejected bool // a command could not be queued
+}
+
+func (t *transaction) enqueue(r *request) { t.queue = append(t.queue, t.save(*r)) }
+
+func multi(c *Call) error {
+	if c.Client.tx != nil {
+		return Error("ERR MULTI calls can not be nested")
+	}
+	if e, last := c.Engine, len(c.Engine.spareTxs)-1; last >= 0 {
+		c.Client.tx, e.spareTxs = e.spareTxs[last], e.spareTxs[:last]
+	} else {
+		c.Client.tx = new(transaction)
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func discard(c *Call) error {
+	if c.Client.tx == nil {
+		return Error("ERR DISCARD without MULTI")
+	}
+	c.Engine.endTransaction(c.Client)
+	c.Reply.OK()
+	return nil
+}
+
+func exec(c *Call) error {
+	e, client, tx := c.Engine, c.Client, c.Client.tx
+	if tx == nil {
+		return Error("ERR EXEC without MULTI")
+	}
+	defer e.endTransaction(client)
+	c.logged = true
+	if tx.rejected {
+		return Error("EXECABORT Transaction discarded because of previous errors.")
+	}
+	// A watched key whose deadline has passed has changed, swept or not.
+	for key := range client.watched {
+		e.keyExists(key.db, key.name)
+	}
+	if client.watchFailed {
+		c.Reply.NullArray()
+		return nil
+	}
+	e.unwatchAll(client)
+	c.Reply.Array(len(tx.queue))
+	for i := range tx.queue {
+		e.call(client, &tx.queue[i])
+	}
+	return nil
+}
+
+func (e *Engine) endTransaction(c *Client) {
+	const maxSpares, maxSpareBytes = 64, 16 << 10
+	if tx := c.tx; tx != nil && len(e.spareTxs) < maxSpares && tx.size <= maxSpareBytes {
+		*tx = transaction{savedArgs: savedArgs{bytes: tx.bytes[:0], args: tx.args[:0]}, queue: tx.queue[:0]}
+		e.spareTxs = append(e.spareTxs, tx)
+	}
+	c.tx = nil
+	e.unwatchAll(c)
+}
+
+func watch(c *Call) error {
+	e, client := c.Engine, c.Client
+	if client.tx != nil {
+		return Error("ERR WATCH inside MULTI is not allowed")
+	}
+	if client.watched == nil {
+		client.watched = map[dbKey]bool{}
+	}
+	for i := 1; i < len(c.Args); i++ {
+		// A key that has expired goes now, so that its removal is no change later.
+		c.Peek(i).Done()
+		if key := (dbKey{c.DB.Index, string(c.Args[i])}); !client.watched[key] {
+			client.watched[key] = true
+			e.watchers[key] = append(e.watchers[key], client)
+		}
+	}
+	e.updateWatched()
+	c.Reply.OK()
+	return nil
+}
+
+func unwatch(c *Call) error {
+	c.Engine.unwatchAll(c.Client)
+	c.Reply.OK()
+	return nil
+}
+
+func (e *Engine) unwatchAll(c *Client) {
+	if c.watched == nil {
+		return
+	}
+	for key := range c.watched {
+		e.watchers[key] = slices.DeleteFunc(e.watchers[key], func(other *Client) bool { return other == c })
+		if len(e.watchers[key]) == 0 {
+			delete(e.watchers, key)
+		}
+	}
+	c.watched, c.watchFailed = nil, false
+	e.updateWatched()
+}
+
+func (e *Engine) abortWatchers(watchers []*Client) {
+	for _, c := range watchers {
+		c.watchFailed = true
+	}
+}
+
+// abortWatchersOf precedes a flush or a swap, which changes the keys that exist on either side.
+func (e *Engine) abortWatchersOf(a, b *keyspace.DB) {
+	for key, watchers := range e.watchers {
+		if (key.db == a.Index || key.db == b.Index) && (e.keyExists(a.Index, key.name) || e.keyExists(b.Index, key.name)) {
+			e.abortWatchers(watchers)
+		}
+	}
+}
+
+func (e *Engine) keyExists(db int, name string) bool { return e.kindOf(db, name) != keyspace.None }
+
+func (e *Engine) kindOf(db int, name string) keyspace.Kind {
+	entry := e.Keyspace.DB(db).Peek(e.Keyspace.Key([]byte(name)))
+	defer entry.Done()
+	return entry.Kind()
+}
+
+// WatchedKeys returns how many keys some client watches.
+func (e *Engine) WatchedKeys() int { return len(e.watchers) }

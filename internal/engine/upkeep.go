@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"time"
+)
+
+// Upkeep is the work that no request asks for: timeouts, expiry and freeing
+// memory. It runs in slices, so that no reply waits long for it. A busy lane runs
+// the slices that fall due between its batches; RunUpkeep covers idle times.
+const (
+	upkeepSlice = 200 * time.Microsecond
+	upkeepPause = 400 * time.Microsecond // between slices, while there is work
+	upkeepTick  = 100 * time.Millisecond // while there is none
+)
+
+type upkeep struct {
+	due          time.Time
+	sooner       chan struct{}
+	clientsCheck time.Time
+	ticks        []func()
+	lastTick     time.Time
+}
+
+// OnTick adds a function to call about ten times a second, with the lock held.
+func (e *Engine) OnTick(tick func()) { e.upkeep.ticks = append(e.upkeep.ticks, tick) }
+
+// RunUpkeep does upkeep until stop is closed. It takes the lock itself.
+func (e *Engine) RunUpkeep(stop <-chan struct{}) {
+	timer := time.NewTimer(upkeepTick)
+	defer timer.Stop()
+	for {
+		select {
+		case <-stop:
+			return
+		case <-timer.C:
+		case <-e.upkeep.sooner:
+		}
+		e.mu.Lock()
+		e.readClock()
+		e.runUpkeepSlice()
+		timer.Reset(e.upkeep.due.Sub(e.now))
+		e.mu.Unlock()
+	}
+}
+
+// upkeepBy has upkeep run no later than a time in Unix milliseconds.
+func (e *Engine) upkeepBy(ms int64) {
+	if ms > 0 && ms < e.upkeep.due.UnixMilli() {
+		e.upkeep.due = e.now.Add(time.Duration(ms-e.Keyspace.Now) * time.Millisecond)
+		select {
+		case e.upkeep.sooner <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (e *Engine) upkeepIfDue() {
+	if !e.now.Before(e.upkeep.due) {
+		e.runUpkeepSlice()
+	}
+}
+
+func (e *Engine) runUpkeepSlice() {
+	u := &e.upkeep
+	if e.now.Sub(u.lastTick).Abs() >= upkeepTick {
+		u.lastTick = e.now
+		for _, tick := range u.ticks {
+			tick()
+		}
+	}
+	if e.now.Sub(u.clientsCheck).Abs() >= time.Second {
+		u.clientsCheck = e.now
+		e.checkClients()
+	}
+	nextTimeout := e.timeOutWaiters()
+
+	// A slice is measured in real time, whatever the server's clock says.
+	busy := true
+	for start := time.Now(); busy && time.Since(start) < upkeepSlice; {
+		swept := e.Keyspace.Sweep()
+		e.log.endUnit()
+		busy = e.Keyspace.Tidy() || swept
+	}
+
+	e.readClock()
+	wait := upkeepTick
+	if busy {
+		wait = upkeepPause
+	} else if left := nextTimeout - e.Keyspace.Now; nextTimeout != 0 && left < wait.Milliseconds() {
+		wait = time.Duration(left+1) * time.Millisecond
+	}
+	u.due = e.now.Add(wait)
+}

@@ -1,0 +1,129 @@
+package keyspace
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/memory"
+	"github.com/redpoll/redpoll/internal/table"
+)
+
+// NoDeadline is the deadline of a key that does not expire. Others are Unix
+// milliseconds, above zero.
+const NoDeadline = 0
+
+func withDeadline(flags byte, deadline int64) byte {
+	if deadline == NoDeadline {
+		return flags &^ flagDeadline
+	}
+	return flags | flagDeadline
+}
+
+func (r record) putDeadline(deadline int64) {
+	binary.LittleEndian.PutUint64(r[headerBytes:], uint64(deadline))
+}
+
+// Deadline returns the key's deadline.
+func (e *Entry) Deadline() int64 {
+	if !e.Exists() {
+		return NoDeadline
+	}
+	return e.record.deadline()
+}
+
+// SetDeadline changes the deadline of a key that exists.
+func (e *Entry) SetDeadline(deadline int64) {
+	old, payload := e.Deadline(), e.payload()
+	stale := e.reshape(withDeadline(e.flags(), deadline), len(payload))
+	copy(e.payload(), payload)
+	e.free(stale, 0)
+	e.changeDeadline(old, deadline)
+}
+
+// changeDeadline fills in a record that already has the shape for it.
+func (e *Entry) changeDeadline(old, deadline int64) {
+	if deadline != NoDeadline {
+		e.record.putDeadline(deadline)
+	}
+	if e.draft || old == deadline {
+		return
+	}
+	e.db.countDeadline(old, -1)
+	e.db.countDeadline(deadline, 1)
+	if deadline != NoDeadline {
+		e.db.index.MarkDue(e.key.Hash, deadline)
+	}
+}
+
+func (c *contents) countDeadline(deadline int64, sign int) {
+	const maxSeconds = 1 << 33 // keeps the sum from overflowing
+	if deadline != NoDeadline {
+		c.deadlines += sign
+		c.deadlineSeconds += int64(sign) * min((deadline>>1+250)/500, maxSeconds)
+	}
+}
+
+// Deadlines returns how many keys have a deadline, and about how many
+// milliseconds they have left on average.
+func (db *DB) Deadlines() (count int, averageTTL int64) {
+	if db.deadlines == 0 {
+		return 0, 0
+	}
+	return db.deadlines, max(0, db.deadlineSeconds/int64(db.deadlines)*1000-db.ks.Now)
+}
+
+func (e *Entry) expire() {
+	ks := e.db.ks
+	e.Delete()
+	ks.Stats.Expired++
+	ks.observer.KeyExpired(e.db.Index, e.key.Name)
+	e.Notify(Event{config.EventsExpired, "expired"})
+}
+
+// liveRecord returns the record that a slot names, unless its key has expired.
+func (db *DB) liveRecord(slot table.Slot) record {
+	r := record(db.ks.heap.At(memory.Ref(slot.Name())))
+	if !r.expiredAt(db.ks.Now) {
+		return r
+	}
+	db.Peek(Key{db.ks.Store.Scratch.Copy(r.key()), slot.Hash()}).Done()
+	return nil
+}
+
+type sweeper struct {
+	nextDB int
+	slots  []table.Slot
+}
+
+// Sweep removes the expired keys of one segment of one database, and reports
+// whether any segment was due.
+func (ks *Keyspace) Sweep() (swept bool) {
+	s := &ks.sweeper
+	for range ks.dbs {
+		db := &ks.dbs[s.nextDB]
+		s.nextDB = (s.nextDB + 1) % len(ks.dbs)
+		if s.slots, swept = db.index.TakeDue(ks.Now, s.slots[:0]); swept {
+			db.sweep(s.slots)
+			break
+		}
+	}
+	return swept
+}
+
+func (db *DB) sweep(slots []table.Slot) {
+	const ahead = 16
+	earliest := int64(math.MaxInt64)
+	var survivor table.Hash
+	for i, slot := range slots {
+		if i+ahead < len(slots) {
+			db.ks.prefetchRecord(slots[i+ahead])
+		}
+		if r := db.liveRecord(slot); r != nil && r.has(flagDeadline) {
+			earliest, survivor = min(earliest, r.deadline()), slot.Hash()
+		}
+	}
+	// Removals can only merge segments, so the survivors still share one.
+	db.index.MarkDue(survivor, earliest)
+	db.ks.EndCommand()
+}

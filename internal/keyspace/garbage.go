@@ -1,0 +1,95 @@
+package keyspace
+
+import (
+	"encoding/binary"
+
+	"github.com/redpoll/redpoll/datatypes"
+	"github.com/redpoll/redpoll/internal/memory"
+	"github.com/redpoll/redpoll/internal/table"
+)
+
+// largeValues numbers the large collections, since a record cannot hold a pointer.
+type largeValues struct {
+	values []datatypes.Large
+	unused []uint32
+}
+
+func (l *largeValues) get(payload []byte) datatypes.Large {
+	return l.values[binary.LittleEndian.Uint32(payload)]
+}
+
+func (l *largeValues) add(payload []byte, value datatypes.Large) {
+	number := uint32(len(l.values))
+	if last := len(l.unused) - 1; last >= 0 {
+		number, l.unused = l.unused[last], l.unused[:last]
+		l.values[number] = value
+	} else {
+		l.values = append(l.values, value)
+	}
+	binary.LittleEndian.PutUint32(payload, number)
+}
+
+func (l *largeValues) remove(payload []byte) datatypes.Large {
+	number := binary.LittleEndian.Uint32(payload)
+	value := l.values[number]
+	l.values[number], l.unused = nil, append(l.unused, number)
+	return value
+}
+
+// A releaser frees its memory a little at a time.
+type releaser interface{ Release() (more bool) }
+
+// freeValue frees whatever a record's payload refers to.
+func (ks *Keyspace) freeValue(r record) {
+	switch {
+	case r.has(flagExternal):
+		block, _ := external(r.payload())
+		ks.heap.Free(block)
+	case r.has(flagLarge):
+		ks.discard(ks.larges.remove(r.payload()))
+	}
+}
+
+// discard frees something small at once, and leaves the rest for Tidy.
+func (ks *Keyspace) discard(r releaser) {
+	const stepsAtOnce = 4
+	for range stepsAtOnce {
+		if !r.Release() {
+			return
+		}
+	}
+	ks.garbage = append(ks.garbage, r)
+}
+
+// Garbage returns how many deleted values and databases still hold memory.
+func (ks *Keyspace) Garbage() int { return len(ks.garbage) }
+
+// Tidy does a small step of freeing memory, and reports whether there was any to do.
+func (ks *Keyspace) Tidy() bool {
+	if len(ks.garbage) == 0 {
+		return ks.heap.Trim()
+	}
+	if !ks.garbage[0].Release() {
+		ks.garbage[0], ks.garbage = nil, ks.garbage[1:]
+	}
+	return true
+}
+
+// flushed is a database that was emptied.
+type flushed struct {
+	ks *Keyspace
+	*contents
+}
+
+func (f *flushed) Release() bool {
+	return f.index.Release(func(slots []table.Slot) {
+		for _, slot := range slots {
+			f.ks.prefetchRecord(slot)
+		}
+		for _, slot := range slots {
+			ref := memory.Ref(slot.Name())
+			f.ks.freeValue(f.ks.heap.At(ref))
+			f.ks.heap.Free(ref)
+		}
+	})
+}

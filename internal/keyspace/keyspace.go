@@ -1,0 +1,99 @@
+// Package keyspace holds the databases: their keys, values and deadlines.
+//
+// A command looks a key up, gets an Entry whether or not the key exists, and
+// reads or edits through it. After a real change it calls Entry.Changed, the one
+// point from which the log, WATCH, blocked clients and notifications learn of it.
+//
+// Invariant: no lookup ever returns a key whose deadline has passed, and no
+// collection that is empty outlives the command that emptied it.
+package keyspace
+
+import (
+	"github.com/redpoll/redpoll/datatypes"
+	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/memory"
+	"github.com/redpoll/redpoll/internal/table"
+)
+
+// An Event is something that happened to a key, as notifications name it.
+type Event struct {
+	Class config.Events
+	Name  string
+}
+
+// Deleted is the event of a key that was removed, or left empty.
+var Deleted = Event{config.EventsGeneric, "del"}
+
+// An Observer is told what happens to keys. It must not change the keyspace.
+type Observer interface {
+	// KeyChanged follows a change to a key's value or deadline.
+	KeyChanged(db int, key []byte)
+	// KeyEvent reports an event of one of the classes in Keyspace.Events, with
+	// the fields of a hash that it concerns.
+	KeyEvent(db int, key []byte, event Event, fields [][]byte)
+	// KeyExpired follows the removal of a key at its deadline.
+	KeyExpired(db int, key []byte)
+}
+
+// Stats counts what lookups found.
+type Stats struct{ Hits, Misses, Expired int64 }
+
+// A Keyspace is all the databases of a server. It is not safe for concurrent use.
+type Keyspace struct {
+	Store *datatypes.Store
+	// Now is the time, in Unix milliseconds, by which deadlines are judged.
+	Now int64
+	// Changes counts the changes that commands have made.
+	Changes int64
+	// Watched turns on Observer.KeyChanged, and Events selects for Observer.KeyEvent.
+	Watched bool
+	Events  config.Events
+	Stats   Stats
+
+	heap     *memory.Heap
+	observer Observer
+	dbs      []DB
+	larges   largeValues
+	garbage  []releaser
+	sweeper  sweeper
+
+	entries     [32]Entry // lent to the running command
+	entriesLent int
+}
+
+// New returns a keyspace of empty databases.
+func New(databases int, observer Observer) *Keyspace {
+	store := datatypes.NewStore()
+	ks := &Keyspace{Store: store, heap: store.Heap, observer: observer, dbs: make([]DB, databases)}
+	for i := range ks.dbs {
+		ks.dbs[i] = DB{Index: i, ks: ks, contents: ks.newContents()}
+	}
+	return ks
+}
+
+// Close frees all memory. The keyspace is of no use after.
+func (ks *Keyspace) Close() { ks.heap.Close() }
+
+// Databases returns the number of databases.
+func (ks *Keyspace) Databases() int { return len(ks.dbs) }
+
+// DB returns a database by its index.
+func (ks *Keyspace) DB(index int) *DB { return &ks.dbs[index] }
+
+// A Key is a key's name with its hash.
+type Key struct {
+	Name []byte
+	Hash table.Hash
+}
+
+// Key hashes a name. It is safe for concurrent use.
+func (ks *Keyspace) Key(name []byte) Key { return Key{name, ks.Store.Hash(name)} }
+
+// EndCommand takes back the entries and scratch space that a command used.
+func (ks *Keyspace) EndCommand() {
+	for i := range ks.entries[:ks.entriesLent] {
+		ks.entries[i].key.Name = nil // or it would keep a request's buffer alive
+	}
+	ks.entriesLent = 0
+	ks.Store.Scratch.Reset()
+}

@@ -1,0 +1,178 @@
+package keyspace
+
+import (
+	"github.com/redpoll/redpoll/datatypes"
+	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/memory"
+)
+
+// MaxValueBytes bounds a string or an element, so that sizes fit in 32 bits even
+// where two lie together.
+const MaxValueBytes = 2000 << 20
+
+func (e *Entry) payload() []byte {
+	end := e.payloadAt + e.record.payloadSize()
+	return e.record[e.payloadAt:end:end]
+}
+
+func (e *Entry) flags() byte {
+	if !e.Exists() {
+		return byte(e.kind)
+	}
+	return e.record[0]
+}
+
+func (e *Entry) externalBlock() (block memory.Ref) {
+	if e.flags()&flagExternal != 0 {
+		block, _ = external(e.payload())
+	}
+	return block
+}
+
+// Bytes returns a string or a packed collection, and nil if there is no key.
+// They are valid until the key changes, and only Splice may be written through.
+func (e *Entry) Bytes() []byte {
+	if !e.Exists() {
+		return nil
+	}
+	if e.record.has(flagExternal) {
+		return e.db.ks.heap.Bytes(external(e.payload()))
+	}
+	return e.payload()
+}
+
+// Contents implements datatypes.Cell.
+func (e *Entry) Contents() ([]byte, datatypes.Large) {
+	if e.flags()&flagLarge != 0 {
+		return nil, e.db.ks.larges.get(e.payload())
+	}
+	return e.Bytes(), nil
+}
+
+// reshape gives the key a record with these flags and room for a payload, which
+// is left arbitrary. If that is a new block it returns the old one, for the
+// caller to copy from and then free.
+func (e *Entry) reshape(flags byte, payloadSize int) (stale memory.Ref) {
+	const layout = flagDeadline | flagExternal | flagLarge
+	if e.Exists() && (flags^e.record[0])&layout == 0 {
+		if old := e.record.payloadSize(); old == payloadSize || memory.Round(e.payloadAt+old) == memory.Round(e.payloadAt+payloadSize) {
+			e.record[0], e.record[payloadSizeAt], e.kind = flags, byte(payloadSize), Kind(flags&kindMask)
+			return 0
+		}
+	}
+	ks, payloadAt := e.db.ks, payloadOffset(flags, e.key.Name)
+	ref := ks.heap.Alloc(payloadAt + payloadSize)
+	r := record(ks.heap.At(ref))
+	r.init(flags, e.key.Name)
+	r[payloadSizeAt] = byte(payloadSize)
+	r.touch(ks.Now)
+	if r.has(flagDeadline) {
+		r.putDeadline(e.Deadline())
+	}
+	stale = e.ref
+	e.bind(ref, r, payloadAt)
+	switch {
+	case e.draft:
+	case stale != 0:
+		e.db.index.Rename(e.key.Hash, uint64(stale), uint64(ref))
+	default:
+		e.db.index.Insert(e.key.Hash, uint64(ref))
+		e.Notify(Event{config.EventsNew, "new"})
+	}
+	return stale
+}
+
+// resize makes room for size bytes of value, with spare more if it must
+// allocate. It returns the room and the blocks that the old value may lie in,
+// for the caller to copy from and then free.
+func (e *Entry) resize(flags byte, size, spare int) (room []byte, staleRecord, staleBlock memory.Ref) {
+	heap, block := e.db.ks.heap, e.externalBlock()
+	if size <= maxInlineBytes {
+		staleRecord = e.reshape(flags&^flagExternal, size)
+		return e.payload(), staleRecord, block
+	}
+	if block == 0 || size > heap.Size(block) || size < heap.Size(block)*3/4 {
+		block, staleBlock = heap.Alloc(size+spare), block
+	}
+	staleRecord = e.reshape(flags|flagExternal, externalBytes)
+	putExternal(e.payload(), block, size)
+	return heap.Bytes(block, size), staleRecord, staleBlock
+}
+
+func (e *Entry) free(staleRecord, staleBlock memory.Ref) {
+	if staleRecord|staleBlock != 0 {
+		e.db.ks.heap.Free(staleRecord)
+		e.db.ks.heap.Free(staleBlock)
+	}
+}
+
+// Splice replaces remove bytes at an offset of a string or a packed collection
+// with a gap of insert bytes, and returns the whole value for the caller to edit.
+func (e *Entry) Splice(at, remove, insert int) []byte {
+	old, flags, spare := e.Bytes(), e.flags(), 0
+	if e.kind == String {
+		flags |= flagEdited
+		spare = min(len(old)/4, MaxValueBytes/4) // a string that has grown once will again
+	}
+	if e.Exists() && remove == insert {
+		e.record[0] = flags
+		return old
+	}
+	value, staleRecord, staleBlock := e.resize(flags, len(old)-remove+insert, spare)
+	copy(value[at+insert:], old[at+remove:])
+	copy(value, old[:at])
+	e.free(staleRecord, staleBlock)
+	return value
+}
+
+// Edited reports whether a string was changed by Splice since it was last set.
+func (e *Entry) Edited() bool { return e.flags()&flagEdited != 0 }
+
+// SetString replaces the key's value, of whatever kind, and its deadline. The
+// value must not lie in the key's own.
+func (e *Entry) SetString(value []byte, deadline int64) {
+	if e.flags()&flagLarge != 0 {
+		e.db.ks.freeValue(e.record)
+	}
+	old := e.Deadline()
+	room, staleRecord, staleBlock := e.resize(withDeadline(byte(String), deadline), len(value), 0)
+	copy(room, value)
+	e.free(staleRecord, staleBlock)
+	if deadline|old != 0 {
+		e.changeDeadline(old, deadline)
+	}
+}
+
+// SetLarge implements datatypes.Cell.
+func (e *Entry) SetLarge(large datatypes.Large) {
+	block := e.externalBlock()
+	e.free(e.reshape(e.flags()&^flagExternal|flagLarge, largeBytes), block)
+	e.db.ks.larges.add(e.payload(), large)
+}
+
+// Take moves the value and deadline of another key or a draft to this key, in
+// place of its own. The source exists before, and no longer after.
+func (e *Entry) Take(source *Entry) {
+	if e.Exists() {
+		e.db.ks.freeValue(e.record)
+	}
+	old := e.Deadline()
+	e.free(e.reshape(source.flags(), len(source.payload())), 0)
+	copy(e.payload(), source.payload())
+	e.changeDeadline(old, source.Deadline())
+	source.removeRecord()
+}
+
+// Clone returns a draft with a copy of the value and deadline of a key that exists.
+func (e *Entry) Clone() *Entry {
+	draft := e.db.Draft()
+	draft.kind = e.kind
+	if bytes, large := e.Contents(); large != nil {
+		draft.SetLarge(large.Clone())
+	} else {
+		room, _, _ := draft.resize(e.flags()&^flagDeadline, len(bytes), 0)
+		copy(room, bytes)
+	}
+	draft.SetDeadline(e.Deadline())
+	return draft
+}

@@ -1,0 +1,35 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+)
+
+// smallPagedBytes is how much is mapped before huge pages are asked for. A huge
+// page is resident as a whole, which only a small server would notice.
+const smallPagedBytes = chunkBytes
+
+// mapChunk maps size bytes under the lowest unused chunk number.
+func (h *Heap) mapChunk(size int) uint32 {
+	mapping, err := mapMemory(size)
+	if err != nil {
+		panic(fmt.Errorf("out of memory: map %d bytes: %w", size, err))
+	}
+	if h.mappedBytes >= smallPagedBytes {
+		preferHugePages(mapping)
+	}
+	h.mappedBytes += int64(size)
+	number := 1 + slices.IndexFunc(h.mappings[1:], func(m []byte) bool { return m == nil })
+	if number == 0 {
+		number = len(h.mappings)
+		h.mappings, h.chunks = append(h.mappings, nil), append(h.chunks, nil)
+	}
+	h.mappings[number] = mapping
+	return uint32(number)
+}
+
+func (h *Heap) unmapChunk(number uint32) {
+	h.mappedBytes -= int64(len(h.mappings[number]))
+	unmapMemory(h.mappings[number])
+	h.mappings[number], h.chunks[number] = nil, nil
+}

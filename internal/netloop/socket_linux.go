@@ -1,0 +1,65 @@
+package netloop
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/redpoll/redpoll/internal/engine"
+)
+
+// These calls never wait, so they are made raw: telling the scheduler of each
+// would cost more than running the command.
+
+func receive(fd int, room []byte) (int, unix.Errno) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_RECVFROM, uintptr(fd), uintptr(unsafe.Pointer(&room[0])), uintptr(len(room)), 0, 0, 0)
+	return int(n), errno
+}
+
+type sender struct {
+	pieces  [maxPieces][]byte
+	vectors [maxPieces]unix.Iovec
+}
+
+// send writes a client's outbox. It returns EAGAIN if some is left.
+func (s *sender) send(fd int, client *engine.Client) unix.Errno {
+	// A client that reads fast must not keep the loop to itself.
+	const maxWrites = 2
+	for range maxWrites {
+		pieces := client.Outbox(s.pieces[:0], maxPieces)
+		if len(pieces) == 0 {
+			return 0
+		}
+		n, errno := s.write(fd, pieces)
+		clear(pieces)
+		if errno == unix.EINTR {
+			break
+		}
+		if errno != 0 {
+			return errno
+		}
+		client.Sent(n)
+	}
+	if len(client.Outbox(s.pieces[:0], 1)) == 0 {
+		return 0
+	}
+	return unix.EAGAIN
+}
+
+func (s *sender) write(fd int, pieces [][]byte) (int, unix.Errno) {
+	if len(pieces) == 1 {
+		n, _, errno := unix.RawSyscall6(unix.SYS_SENDTO, uintptr(fd),
+			uintptr(unsafe.Pointer(&pieces[0][0])), uintptr(len(pieces[0])), unix.MSG_NOSIGNAL, 0, 0)
+		return int(n), errno
+	}
+	vectors := s.vectors[:len(pieces)]
+	for i, piece := range pieces {
+		vectors[i].Base = &piece[0]
+		vectors[i].SetLen(len(piece))
+	}
+	message := unix.Msghdr{Iov: &vectors[0]}
+	message.SetIovlen(len(vectors))
+	n, _, errno := unix.RawSyscall(unix.SYS_SENDMSG, uintptr(fd), uintptr(unsafe.Pointer(&message)), unix.MSG_NOSIGNAL)
+	clear(vectors)
+	return int(n), errno
+}

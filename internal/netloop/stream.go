@@ -1,0 +1,143 @@
+package netloop
+
+import (
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/redpoll/redpoll/internal/engine"
+)
+
+const (
+	acceptRetry     = 100 * time.Millisecond
+	streamReadBytes = 16 << 10
+	// lastWriteTime is how long a connection that must close may take over its last output.
+	lastWriteTime = 100 * time.Millisecond
+)
+
+func (t *Transport) serve(listener net.Listener) {
+	t.running.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err == nil {
+				t.running.Go(func() { t.serveStream(conn) })
+				continue
+			}
+			if errors.Is(err, net.ErrClosed) || t.stopping() {
+				return
+			}
+			t.engine.Logger.Warn("cannot accept a connection", "error", err)
+			select {
+			case <-t.stop:
+			case <-time.After(acceptRetry):
+			}
+		}
+	})
+}
+
+// A stream is a connection with a lane of its own. One goroutine reads and one
+// writes, so that a client that does not read yet can still send. A third waits
+// for the engine, which may have to end the connection while both are stuck.
+type stream struct {
+	conn     net.Conn
+	woken    chan struct{}
+	writable chan struct{}
+	done     chan struct{}
+
+	mu     sync.Mutex // guards the lane
+	lane   *engine.Lane
+	client *engine.Client
+}
+
+func signal(ch chan struct{}) {
+	select {
+	case ch <- struct{}{}:
+	default:
+	}
+}
+
+func (t *Transport) serveStream(conn net.Conn) {
+	s := &stream{conn: conn, woken: make(chan struct{}, 1), writable: make(chan struct{}, 1), done: make(chan struct{})}
+	s.lane = t.engine.NewLane(func() { signal(s.woken) })
+	s.client = s.lane.Connect(describe(conn.RemoteAddr(), conn.LocalAddr(), -1))
+	s.run(func() {})
+
+	var both sync.WaitGroup
+	both.Go(s.read)
+	both.Go(func() {
+		s.write()
+		close(s.done)
+	})
+	for open := true; open; {
+		select {
+		case <-s.woken:
+			s.run(func() {})
+		case <-s.done:
+			open = false
+		case <-t.stop:
+			s.run(func() { s.lane.Disconnect(s.client) })
+			<-s.done
+			open = false
+		}
+	}
+	_ = conn.Close() // Whatever could be sent has been.
+	both.Wait()
+	s.run(func() { s.lane.Disconnect(s.client) })
+}
+
+// run does something to the lane, runs it, and tells the writer of any outcome.
+func (s *stream) run(first func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	first()
+	for more := true; more; more = s.lane.Pending() {
+		s.lane.Run()
+	}
+	if s.client.Abandoned() {
+		_ = s.conn.SetWriteDeadline(time.Now().Add(lastWriteTime)) // It fails only if already closed.
+	}
+	signal(s.writable)
+}
+
+func (s *stream) read() {
+	buffer := make([]byte, streamReadBytes)
+	for {
+		n, err := s.conn.Read(buffer)
+		s.run(func() {
+			if s.lane.Feed(s.client, buffer[:n]); err != nil {
+				s.lane.EndInput(s.client)
+			}
+		})
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (s *stream) write() {
+	var pieces [maxPieces][]byte
+	for range s.writable {
+		for {
+			s.mu.Lock()
+			output, finished := net.Buffers(s.client.Outbox(pieces[:0], maxPieces)), s.client.Finished()
+			s.mu.Unlock()
+			if len(output) == 0 {
+				if finished {
+					return
+				}
+				break
+			}
+			n, err := output.WriteTo(s.conn)
+			if err != nil {
+				return
+			}
+			s.mu.Lock()
+			s.client.Sent(int(n))
+			if s.lane.Pending() {
+				signal(s.woken)
+			}
+			s.mu.Unlock()
+		}
+	}
+}

@@ -1,0 +1,216 @@
+package resp
+
+import (
+	"github.com/tidwall/redcon"
+
+	"github.com/redpoll/redpoll/internal/numeric"
+)
+
+// A Writer encodes replies. A caller says what a value is, such as a map or a
+// double, and the Writer knows how each version of the protocol spells it.
+type Writer struct {
+	Buffer
+	RESP3 bool
+}
+
+// maxHeaderBytes holds a type byte, any number and a line end.
+const maxHeaderBytes = 48
+
+func (w *Writer) header(kind byte, n int64) {
+	w.reserve(maxHeaderBytes)
+	w.tail = appendHeader(w.tail, kind, n)
+}
+
+func appendHeader(b []byte, kind byte, n int64) []byte {
+	if uint64(n) < 10 {
+		return append(b, kind, '0'+byte(n), '\r', '\n')
+	}
+	return append(numeric.AppendInt(append(b, kind), n), '\r', '\n')
+}
+
+func (w *Writer) pick(resp2, resp3 byte) byte {
+	if w.RESP3 {
+		return resp3
+	}
+	return resp2
+}
+
+func (w *Writer) literal(text string) {
+	w.reserve(len(text))
+	w.tail = append(w.tail, text...)
+}
+
+// OK writes the usual acknowledgement.
+func (w *Writer) OK() { w.literal("+OK\r\n") }
+
+// Status writes a short simple string. Line breaks in it become spaces.
+func (w *Writer) Status(text string) {
+	w.reserve(len(text) + 3)
+	w.tail = redcon.AppendString(w.tail, text)
+}
+
+// Error writes an error. Line breaks in it become spaces.
+func (w *Writer) Error(text string) { w.Append(redcon.AppendError(nil, text)) }
+
+// Int writes an integer.
+func (w *Writer) Int(n int64) { w.header(':', n) }
+
+// Count writes an integer.
+func (w *Writer) Count(n int) { w.header(':', int64(n)) }
+
+// Flag writes 1 or 0.
+func (w *Writer) Flag(set bool) {
+	if set {
+		w.Int(1)
+	} else {
+		w.Int(0)
+	}
+}
+
+// Bulk writes a string of any bytes.
+func (w *Writer) Bulk(p []byte) {
+	size, used := len(p), len(w.tail)
+	if size >= 100 || cap(w.tail)-used < size+7 {
+		w.header('$', int64(size))
+		w.Append(p)
+		w.literal("\r\n")
+		return
+	}
+	room, start := w.tail[used:used+size+7], 4
+	if size < 10 {
+		room[0], room[1], room[2], room[3] = '$', '0'+byte(size), '\r', '\n'
+	} else {
+		room[0], room[1], room[2], room[3], room[4] = '$', '0'+byte(size)/10, '0'+byte(size)%10, '\r', '\n'
+		start = 5
+	}
+	room[start+size], room[start+size+1] = '\r', '\n'
+	w.tail = w.tail[:used+start+size+2]
+	copy(room[start:], p)
+}
+
+// String is Bulk for a string.
+func (w *Writer) String(text string) { w.Bulk([]byte(text)) }
+
+// BulkOrNull writes p if it was found, and null if not.
+func (w *Writer) BulkOrNull(p []byte, found bool) {
+	if found {
+		w.Bulk(p)
+	} else {
+		w.Null()
+	}
+}
+
+// Text writes text that is meant to be shown as it is.
+func (w *Writer) Text(text string) {
+	if !w.RESP3 {
+		w.String(text)
+		return
+	}
+	w.header('=', int64(len("txt:")+len(text)))
+	w.literal("txt:")
+	w.Append([]byte(text))
+	w.literal("\r\n")
+}
+
+// Double writes a floating-point number.
+func (w *Writer) Double(f float64) {
+	var buffer [maxHeaderBytes]byte
+	w.Decimal(numeric.AppendFloat(buffer[:0], f))
+}
+
+// Decimal writes a floating-point number that is already in digits.
+func (w *Writer) Decimal(digits []byte) {
+	if !w.RESP3 {
+		w.Bulk(digits)
+		return
+	}
+	w.literal(",")
+	w.Append(digits)
+	w.literal("\r\n")
+}
+
+// Null writes the absence of a string.
+func (w *Writer) Null() { w.null("$-1\r\n") }
+
+// NullArray writes the absence of an array.
+func (w *Writer) NullArray() { w.null("*-1\r\n") }
+
+func (w *Writer) null(resp2 string) {
+	if w.RESP3 {
+		w.literal("_\r\n")
+	} else {
+		w.literal(resp2)
+	}
+}
+
+// Array starts an array of n elements.
+func (w *Writer) Array(n int) { w.header('*', int64(n)) }
+
+// Set starts a set of n elements.
+func (w *Writer) Set(n int) { w.header(w.pick('*', '~'), int64(n)) }
+
+// Push starts a message of n elements that answers no request.
+func (w *Writer) Push(n int) { w.header(w.pick('*', '>'), int64(n)) }
+
+// Map starts a map of n keys and their values.
+func (w *Writer) Map(n int) {
+	if w.RESP3 {
+		w.header('%', int64(n))
+	} else {
+		w.Array(2 * n)
+	}
+}
+
+// Pairs starts an array of n pairs, each of which begins with a call to Pair.
+func (w *Writer) Pairs(n int) {
+	if !w.RESP3 {
+		n *= 2
+	}
+	w.Array(n)
+}
+
+// Pair starts an element of Pairs.
+func (w *Writer) Pair() {
+	if w.RESP3 {
+		w.Array(2)
+	}
+}
+
+// A Placeholder stands for the start of an array or a set whose length is not
+// known yet.
+type Placeholder int
+
+// Later leaves a placeholder. Nested ones must be filled innermost first.
+func (w *Writer) Later() Placeholder {
+	w.reserve(maxHeaderBytes)
+	at := w.Len()
+	w.tail = w.tail[:len(w.tail)+maxHeaderBytes]
+	return Placeholder(at)
+}
+
+// FillArray makes a placeholder an array of n elements.
+func (w *Writer) FillArray(at Placeholder, n int) { w.fill(at, '*', n) }
+
+// FillSet makes a placeholder a set of n elements.
+func (w *Writer) FillSet(at Placeholder, n int) { w.fill(at, w.pick('*', '~'), n) }
+
+// FillScan makes a placeholder the start of a scan's reply: a cursor and n elements.
+func (w *Writer) FillScan(at Placeholder, cursor uint64, n int) {
+	var digits, buffer [maxHeaderBytes]byte
+	head := redcon.AppendBulk(redcon.AppendArray(buffer[:0], 2), numeric.AppendInt(digits[:0], int64(cursor)))
+	w.replace(int(at), maxHeaderBytes, redcon.AppendArray(head, n))
+}
+
+func (w *Writer) fill(at Placeholder, kind byte, n int) {
+	var buffer [maxHeaderBytes]byte
+	w.replace(int(at), maxHeaderBytes, appendHeader(buffer[:0], kind, int64(n)))
+}
+
+// AppendRequest appends a command as clients send it.
+func AppendRequest(dst []byte, args ...[]byte) []byte {
+	dst = redcon.AppendArray(dst, len(args))
+	for _, arg := range args {
+		dst = redcon.AppendBulk(dst, arg)
+	}
+	return dst
+}

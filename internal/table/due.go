@@ -1,0 +1,48 @@
+package table
+
+import (
+	"math"
+
+	"github.com/google/btree"
+)
+
+// Deadlines cost no index entry each. A segment only remembers a time before
+// which none of its items is due, and a tree orders the segments by that.
+
+const never = math.MaxInt64
+
+// MarkDue notes that an item with a hash falls due at a time.
+func (t *Table) MarkDue(hash Hash, at int64) {
+	if s := t.segmentOf(hash); at < s.due {
+		t.setDue(s, at)
+	}
+}
+
+// TakeDue appends the slots of the segment that has been due longest, if one was
+// due before now, and forgets its time. The caller marks those that remain.
+func (t *Table) TakeDue(now int64, dst []Slot) (slots []Slot, found bool) {
+	if t.due == nil {
+		return dst, false
+	}
+	s, found := t.due.Min()
+	if !found || s.due >= now {
+		return dst, false
+	}
+	t.setDue(s, never)
+	return s.appendUsed(dst), true
+}
+
+func (t *Table) setDue(s *segment, at int64) {
+	if s.due != never {
+		t.due.Delete(s)
+	}
+	if s.due = at; at == never {
+		return
+	}
+	if t.due == nil {
+		t.due = btree.NewG(16, func(a, b *segment) bool {
+			return a.due < b.due || a.due == b.due && a.prefix < b.prefix
+		})
+	}
+	t.due.ReplaceOrInsert(s)
+}

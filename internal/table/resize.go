@@ -1,0 +1,113 @@
+package table
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/redpoll/redpoll/internal/memory"
+)
+
+// A segment is rebuilt at 3/4 full and grows at 9/10, so a slot costs about ten
+// bytes at every size. It splits at a size that the sweeper can read whole for
+// the sake of one expired key.
+const (
+	splitCount = 900
+	mergeCount = splitCount / 2
+	minHomes   = 8
+	minSpill   = 6
+)
+
+func (s *segment) full() bool   { return s.count*10 >= s.homes*9 }
+func (s *segment) sparse() bool { return s.count*5 < s.homes*2 && s.homes > 2*minHomes }
+
+// newSegment builds a segment of sorted slots. The caller enters it in the directory.
+func (t *Table) newSegment(prefix Hash, depth uint8, sorted []Slot, due int64) *segment {
+	s := &segment{prefix: prefix, depth: depth, index: len(t.segments), due: never}
+	t.segments = append(t.segments, s)
+	t.rebuild(s, sorted)
+	t.setDue(s, due)
+	return s
+}
+
+func (t *Table) freeSegment(s *segment) {
+	t.setDue(s, never)
+	t.heap.Free(s.ref)
+	last := len(t.segments) - 1
+	t.segments[s.index] = t.segments[last]
+	t.segments[s.index].index = s.index
+	t.segments = slices.Delete(t.segments, last, last+1)
+}
+
+func (t *Table) rebuild(s *segment, sorted []Slot) {
+	homes := max(len(sorted)*4/3, minHomes)
+	for spill := minSpill + homes/64; ; spill *= 2 {
+		t.heap.Free(s.ref)
+		s.ref, s.slots = memory.AllocSlice[Slot](t.heap, homes+spill)
+		s.homes = uint32(len(s.slots) - spill)
+		if s.fill(sorted) {
+			break
+		}
+	}
+	if len(t.segments) == 1 {
+		t.widest = 0
+	}
+	t.widest = max(t.widest, len(s.slots))
+}
+
+func (t *Table) grow(s *segment) {
+	var buffer [splitCount * 5 / 4]Slot
+	sorted := s.appendUsed(buffer[:0])
+	if len(sorted) < splitCount || s.depth == maxDepth {
+		t.rebuild(s, sorted)
+		return
+	}
+	if s.depth == hashBits-t.shift {
+		t.doubleDirectory()
+	}
+	middle := (s.prefix + s.end()) / 2
+	cut := sort.Search(len(sorted), func(i int) bool { return sorted[i].Hash() >= middle })
+	s.depth++
+	t.rebuild(s, sorted[:cut])
+	t.enter(t.newSegment(middle, s.depth, sorted[cut:], s.due))
+}
+
+func (t *Table) shrink(s *segment) {
+	var buffer [splitCount]Slot
+	for s.depth > 0 {
+		low, high := s, t.segmentOf(s.prefix^1<<(hashBits-s.depth))
+		if low.depth != high.depth || low.count+high.count > mergeCount {
+			break
+		}
+		if high.prefix < low.prefix {
+			low, high = high, low
+		}
+		sorted := high.appendUsed(low.appendUsed(buffer[:0]))
+		t.setDue(low, min(low.due, high.due))
+		t.freeSegment(high)
+		low.depth--
+		t.rebuild(low, sorted)
+		t.enter(low)
+		s = low
+	}
+	if s.sparse() {
+		t.rebuild(s, s.appendUsed(buffer[:0]))
+	}
+	if s.depth == 0 && len(t.directory) > 1 {
+		t.directory, t.shift = []*segment{s}, hashBits
+	}
+}
+
+func (t *Table) doubleDirectory() {
+	doubled := make([]*segment, 2*len(t.directory))
+	for i := range doubled {
+		doubled[i] = t.directory[i/2]
+	}
+	t.directory = doubled
+	t.shift--
+}
+
+func (t *Table) enter(s *segment) {
+	for i := s.prefix >> t.shift; i < s.end()>>t.shift; i++ {
+		t.directory[i] = s
+	}
+}

@@ -1,0 +1,97 @@
+package server
+
+import (
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
+)
+
+func (s *Server) commands() []engine.Command {
+	const admin = engine.Admin | engine.NoScript | engine.Loading | engine.Stale
+	return []engine.Command{
+		{Name: "info", Arity: -1, Flags: engine.Loading | engine.Stale, Run: s.info, Categories: engine.CatDangerous,
+			Tips:  engine.TipVaries + " request_policy:all_shards response_policy:special",
+			Since: "1.0.0", Syntax: "[section ...]", Summary: "Reports the server's state and statistics."},
+		{Name: "config", Arity: -2, Since: "2.0.0", Summary: "Reads and changes settings.", Subcommands: []engine.Command{
+			{Name: "get", Arity: -3, Flags: admin, Run: configGet,
+				Since: "2.0.0", Syntax: "parameter:pattern ...", Summary: "Reads the settings whose names match."},
+			{Name: "set", Arity: -4, Flags: admin, Run: s.configSet, Tips: engine.TipAllNodes,
+				Since: "2.0.0", Syntax: "<parameter value> ...", Summary: "Changes settings, all of them or none."},
+			{Name: "resetstat", Arity: 2, Flags: admin, Run: s.configResetStat, Tips: engine.TipAllNodes,
+				Since: "2.0.0", Summary: "Starts the counters of INFO again."},
+			{Name: "rewrite", Arity: 2, Flags: admin, Run: configRewrite, Tips: engine.TipAllNodes,
+				Since: "2.8.0", Summary: "Fails, since the server has no config file."},
+		}},
+		{Name: "shutdown", Arity: -1, Flags: admin | engine.NoMulti | engine.AllowBusy, Run: s.shutdown,
+			Since: "1.0.0", Syntax: "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", Summary: "Stops the server."},
+	}
+}
+
+func texts(args [][]byte) []string {
+	converted := make([]string, len(args))
+	for i, arg := range args {
+		converted[i] = string(arg)
+	}
+	return converted
+}
+
+func configGet(c *engine.Call) error {
+	pairs := c.Engine.Config().Get(texts(c.Args[2:]))
+	c.Reply.Map(len(pairs))
+	for _, pair := range pairs {
+		c.Reply.String(pair.Name)
+		c.Reply.String(pair.Value)
+	}
+	return nil
+}
+
+func (s *Server) configSet(c *engine.Call) error {
+	if len(c.Args)%2 != 0 {
+		return engine.ErrSyntax
+	}
+	cfg, err := c.Engine.Config().Update(texts(c.Args[2:]))
+	if err != nil {
+		return engine.Error("ERR " + err.Error())
+	}
+	c.Engine.SetConfig(cfg)
+	s.logLevel.Set(cfg.LogLevel)
+	c.Reply.OK()
+	return nil
+}
+
+func (s *Server) configResetStat(c *engine.Call) error {
+	c.Engine.Stats, c.Engine.Keyspace.Stats, s.meters = engine.Stats{}, keyspace.Stats{}, meters{}
+	c.Reply.OK()
+	return nil
+}
+
+func configRewrite(*engine.Call) error {
+	return engine.Error("ERR The server is running without a config file")
+}
+
+func (s *Server) shutdown(c *engine.Call) error {
+	var save, noSave, now, force, abort bool
+	for i := 1; i < len(c.Args); i++ {
+		known := false
+		for word, option := range map[string]*bool{"save": &save, "nosave": &noSave, "now": &now, "force": &force, "abort": &abort} {
+			if c.Is(i, word) {
+				*option, known = true, true
+			}
+		}
+		if !known {
+			return engine.ErrSyntax
+		}
+	}
+	switch {
+	case save && noSave || abort && (save || noSave || now || force):
+		return engine.ErrSyntax
+	case abort:
+		return engine.Error("ERR No shutdown in progress.")
+	case save && !force:
+		c.Engine.Logger.Warn("refusing SHUTDOWN SAVE, since snapshots are not supported")
+		return engine.Error("ERR Errors trying to SHUTDOWN. Check logs.")
+	}
+	c.Engine.Logger.Info("stopping on SHUTDOWN", "client", c.Client.Peer.Addr)
+	c.Client.Quit()
+	s.stop()
+	return nil
+}

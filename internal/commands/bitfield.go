@@ -168,8 +168,10 @@ func (op *fieldOp) result(old int64) (n int64, ok bool) {
 		_, err := addInts(old, op.operand)
 		n += old
 		above, below = err != nil && op.operand > 0, err != nil && op.operand < 0
-	} else if !op.signed {
-		above = n < 0 // Redis takes the value as unsigned.
+	} else if op.width < 64 {
+		// Redis takes some negative values as too high: all for an unsigned field,
+		// and for a signed one those so low that this subtraction wraps.
+		above = n < 0 && (!op.signed || high-n < 0)
 	}
 	if !above && !below {
 		above, below = n > high, n < low

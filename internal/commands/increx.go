@@ -13,9 +13,15 @@ type increment struct {
 	setOptions
 	amountAt, lowAt, highAt      int
 	float, saturate, onlyIfNoTTL bool
+	intAmount                    int64
+	floatAmount                  numeric.Extended
 }
 
-const errBounds engine.Error = "ERR LBOUND can't be greater than UBOUND"
+const (
+	errBounds  engine.Error = "ERR LBOUND can't be greater than UBOUND"
+	notInteger engine.Error = " is not an integer or out of range"
+	notFloat   engine.Error = " is not a valid float"
+)
 
 func (o *increment) parse(c *call) error {
 	for i := 2; i < len(c.Args); i++ {
@@ -44,23 +50,43 @@ func (o *increment) parse(c *call) error {
 			}
 			*position = i
 		}
+		if i == o.amountAt {
+			if err := o.parseAmount(c.Args[i]); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
-// parseOperands reads the amount and the bounds over their defaults.
-func parseOperands[T int64 | numeric.Extended](c *call, o *increment, parse func([]byte) (T, bool), complaint string, values *[3]T) error {
-	names := [...]string{"Increment", "LBOUND", "UBOUND"}
-	for n, i := range [...]int{o.amountAt, o.lowAt, o.highAt} {
-		if i == 0 {
-			continue
-		}
+func (o *increment) parseAmount(text []byte) (err error) {
+	if !o.float {
 		var ok bool
-		if values[n], ok = parse(c.Args[i]); !ok {
-			return engine.Error("ERR " + names[n] + complaint)
+		if o.intAmount, ok = numeric.ParseInt(text); !ok {
+			return "ERR Increment" + notInteger
+		}
+		return nil
+	}
+	if o.floatAmount, err = parseExtended(text, "ERR Increment"+notFloat); err == nil && !o.floatAmount.IsFinite() {
+		return engine.Error("ERR BYFLOAT increment cannot be Infinity")
+	}
+	return err
+}
+
+// parseBounds reads the bounds that are given, over their defaults.
+func parseBounds[T int64 | numeric.Extended](c *call, o *increment, parse func([]byte) (T, bool), complaint engine.Error, low, high T) (_, _ T, err error) {
+	var ok bool
+	if o.lowAt != 0 {
+		if low, ok = parse(c.Args[o.lowAt]); !ok {
+			return low, high, "ERR LBOUND" + complaint
 		}
 	}
-	return nil
+	if o.highAt != 0 {
+		if high, ok = parse(c.Args[o.highAt]); !ok {
+			return low, high, "ERR UBOUND" + complaint
+		}
+	}
+	return low, high, nil
 }
 
 // An arithmetic applies an increment to a key's number and writes the reply. It
@@ -68,7 +94,7 @@ func parseOperands[T int64 | numeric.Extended](c *call, o *increment, parse func
 type arithmetic func(e *keyspace.Entry) ([]byte, error)
 
 func increx(c *call) error {
-	var o increment
+	o := increment{intAmount: 1}
 	if err := o.parse(c); err != nil {
 		return err
 	}
@@ -110,11 +136,10 @@ func increx(c *call) error {
 }
 
 func (o *increment) byInt(c *call) (arithmetic, error) {
-	operands := [3]int64{1, math.MinInt64, math.MaxInt64}
-	if err := parseOperands(c, o, numeric.ParseInt, " is not an integer or out of range", &operands); err != nil {
+	low, high, err := parseBounds(c, o, numeric.ParseInt, notInteger, math.MinInt64, math.MaxInt64)
+	if err != nil {
 		return nil, err
 	}
-	amount, low, high := operands[0], operands[1], operands[2]
 	if low > high {
 		return nil, errBounds
 	}
@@ -123,9 +148,9 @@ func (o *increment) byInt(c *call) (arithmetic, error) {
 		if err != nil {
 			return nil, err
 		}
-		sum, overflow := addInts(old, amount)
+		sum, overflow := addInts(old, o.intAmount)
 		if overflow != nil {
-			sum = math.MaxInt64 ^ amount>>63
+			sum = math.MaxInt64 ^ o.intAmount>>63
 		}
 		n := min(max(sum, low), high)
 		switch {
@@ -144,15 +169,11 @@ func (o *increment) byInt(c *call) (arithmetic, error) {
 }
 
 func (o *increment) byFloat(c *call) (arithmetic, error) {
-	operands := [3]numeric.Extended{{}, numeric.MaxExtended().Neg(), numeric.MaxExtended()}
-	err := parseOperands(c, o, numeric.ParseExtended, " is not a valid float", &operands)
-	amount, low, high := operands[0], operands[1], operands[2]
-	switch {
-	case !amount.IsFinite():
-		return nil, engine.Error("ERR BYFLOAT increment cannot be Infinity")
-	case err != nil:
+	low, high, err := parseBounds(c, o, numeric.ParseExtended, notFloat, numeric.MaxExtended().Neg(), numeric.MaxExtended())
+	if err != nil {
 		return nil, err
-	case low.Cmp(high) > 0:
+	}
+	if low.Cmp(high) > 0 {
 		return nil, errBounds
 	}
 	return func(e *keyspace.Entry) (value []byte, err error) {
@@ -163,7 +184,7 @@ func (o *increment) byFloat(c *call) (arithmetic, error) {
 		if !old.IsFinite() {
 			return nil, engine.Error("ERR value cannot be Infinity")
 		}
-		x := old.Add(amount)
+		x := old.Add(o.floatAmount)
 		within := x.IsFinite() && x.Cmp(low) >= 0 && x.Cmp(high) <= 0
 		switch {
 		case within:

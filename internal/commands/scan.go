@@ -157,10 +157,15 @@ func zscan(c *call) error {
 		return err
 	}
 	z, err := e.SortedSet()
+	compact := z.Compact()
 	s.end(z.Scan(s.cursor, s.count, func(scored datatypes.Scored) {
 		var digits [48]byte
-		if s.offer(scored.Member) {
-			s.write(numeric.AppendFloat(digits[:0], scored.Score))
+		switch score := scored.Score; {
+		case !s.offer(scored.Member):
+		case compact || math.IsInf(score, 0) || score == float64(int32(score)):
+			s.write(numeric.AppendFloat(digits[:0], score))
+		default: // Here alone, Redis gives 17 digits instead of the fewest.
+			s.write(strconv.AppendFloat(digits[:0], score, 'g', 17, 64))
 		}
 	}))
 	return err

@@ -3,7 +3,6 @@ package commands
 import (
 	"bytes"
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/redpoll/redpoll/internal/config"
@@ -155,8 +154,8 @@ func (q *sortQuery) sort(c *call, items []sortItem, unordered bool) error {
 			}
 		case found:
 			var ok bool
-			item.score, ok = numeric.ParseFloatLoose(item.text)
-			valid = valid && ok && (!math.IsInf(item.score, 0) || bytes.ContainsAny(item.text, "iI"))
+			item.score, ok = numeric.ParseFloat(item.text)
+			valid = valid && ok
 			fallthrough
 		default:
 			item.text = item.element

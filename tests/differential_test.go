@@ -266,7 +266,7 @@ func (d *duel) fail(keys []string, problem string) {
 	var lines []string
 	for i := len(d.history) - 1; i >= 0 && len(lines) < 20; i-- {
 		c := d.history[i]
-		if i >= len(d.history)-3 || c.is("SELECT", "SWAPDB", "FLUSHDB", "FLUSHALL") ||
+		if i >= len(d.history)-3 || c.is("SELECT", "SWAPDB", "FLUSHDB", "FLUSHALL", "WATCH") ||
 			slices.ContainsFunc(c[1:], func(arg string) bool { return slices.Contains(keys, arg) }) {
 			lines = append(lines, fmt.Sprintf("%7d  %s", i, c))
 		}

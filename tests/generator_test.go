@@ -314,6 +314,14 @@ func hasDefinedOutcome(c command) bool {
 			}
 		}
 	}
+	if index, err := strconv.ParseInt(c.arg(2), 10, 64); c.is("LSET") && err == nil && index != int64(int32(index)) {
+		return false // Redis cuts the index to 32 bits, in a long list only.
+	}
+	// A write that fails still pads the string, and Redis tells no watcher or replica unless another succeeds.
+	if c.is("BITFIELD") && c.has("FAIL") {
+		before := c[:slices.IndexFunc(c, func(arg string) bool { return strings.EqualFold(arg, "FAIL") })]
+		return before.has("SET") || before.has("INCRBY")
+	}
 	source := -1
 	if c.has("BYLEX") || c.is("ZLEXCOUNT", "ZRANGEBYLEX", "ZREVRANGEBYLEX", "ZREMRANGEBYLEX") {
 		if source = 1; c.is("ZRANGESTORE") {

@@ -18,6 +18,7 @@ var (
 	exact          = match{"exact", harness.Reply.Equal}
 	unordered      = match{"unordered", func(w, g harness.Reply) bool { return w.Sorted(1).Equal(g.Sorted(1)) }}
 	unorderedPairs = match{"unordered pairs", func(w, g harness.Reply) bool { return w.Sorted(2).Equal(g.Sorted(2)) }}
+	eitherZero     = match{"zero of either sign", func(w, g harness.Reply) bool { return w.UnsignedZeros().Equal(g.UnsignedZeros()) }}
 	sameShape      = match{"shape", func(w, g harness.Reply) bool { return w.Shape().Equal(g.Shape()) }}
 	sameLength     = match{"length", func(w, g harness.Reply) bool { return len(w.Elems) == len(g.Elems) }}
 	helpText       = match{"help in our own words", func(_, g harness.Reply) bool {
@@ -82,6 +83,9 @@ func matchFor(c command, hashed bool) match {
 		case "CHANNELS", "SHARDCHANNELS":
 			return unordered
 		}
+	}
+	if strings.HasPrefix(c.name(), "Z") || strings.HasPrefix(c.name(), "BZ") {
+		return eitherZero
 	}
 	return exact
 }

@@ -127,7 +127,7 @@ func timeToLive(unit option) handler {
 			n -= c.Now()
 		}
 		if unit&(optEX|optEXAT) != 0 {
-			n = (n + 500) / 1000
+			n = int64((uint64(n) + 500) / 1000)
 		}
 		c.Reply.Int(n)
 		return nil

@@ -47,6 +47,9 @@ func (s *scanner) begin(c *call, kind keyspace.Kind) (e *keyspace.Entry, err err
 	}
 	// Redis leaves odd spellings to C's strtoull.
 	digits := strings.TrimPrefix(strings.TrimLeft(string(c.Args[at]), " \t\n\v\f\r"), "+")
+	if digits == "-0" {
+		digits = "0"
+	}
 	if s.cursor, err = strconv.ParseUint(digits, 10, 64); err != nil {
 		return nil, engine.Error("ERR invalid cursor")
 	}

@@ -54,7 +54,7 @@ func (c *Client) entry(key string) Entry {
 	case "set":
 		e.Value = c.Must("SMEMBERS", key).Sorted(1)
 	case "zset":
-		e.Value = c.Must("ZRANGE", key, "0", "-1", "WITHSCORES")
+		e.Value = c.Must("ZRANGE", key, "0", "-1", "WITHSCORES").UnsignedZeros()
 	default:
 		c.t.Fatalf("cannot dump key %q of type %s", key, e.Type)
 	}

@@ -101,6 +101,19 @@ func (r Reply) Equal(other Reply) bool {
 		slices.EqualFunc(r.Elems, other.Elems, Reply.Equal)
 }
 
+// UnsignedZeros returns r with each "-0" as "0". Whether Redis keeps that sign in a
+// score depends on how the sorted set was once encoded.
+func (r Reply) UnsignedZeros() Reply {
+	if r.Text == "-0" {
+		r.Text = "0"
+	}
+	r.Elems = slices.Clone(r.Elems)
+	for i, elem := range r.Elems {
+		r.Elems[i] = elem.UnsignedZeros()
+	}
+	return r
+}
+
 // Texts returns the scalars in r, depth first.
 func (r Reply) Texts() []string {
 	switch r.Kind {

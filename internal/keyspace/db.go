@@ -103,8 +103,7 @@ func (e *Entry) Done() {
 func (db *DB) Flush() {
 	db.ks.Changes++
 	if db.Len() > 0 {
-		db.ks.discard(&flushed{db.ks, db.contents})
-		db.contents = db.ks.newContents()
+		db.detach()
 	}
 }
 

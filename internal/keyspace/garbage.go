@@ -67,12 +67,29 @@ func (ks *Keyspace) Garbage() int { return len(ks.garbage) }
 // Tidy does a small step of freeing memory, and reports whether there was any to do.
 func (ks *Keyspace) Tidy() bool {
 	if len(ks.garbage) == 0 {
-		return ks.heap.Trim()
+		return ks.dropEmptyIndex() || ks.heap.Trim()
 	}
 	if !ks.garbage[0].Release() {
 		ks.garbage[0], ks.garbage = nil, ks.garbage[1:]
 	}
 	return true
+}
+
+// dropEmptyIndex frees the index of one database that has no keys left. Deleting
+// the last key does not, or a queue that keeps running dry would rebuild it each time.
+func (ks *Keyspace) dropEmptyIndex() (found bool) {
+	for i := range ks.dbs {
+		if db := &ks.dbs[i]; db.Len() == 0 && db.index.Size() > 0 {
+			db.detach()
+			return true
+		}
+	}
+	return false
+}
+
+func (db *DB) detach() {
+	db.ks.discard(&flushed{db.ks, db.contents})
+	db.contents = db.ks.newContents()
 }
 
 // flushed is a database that was emptied.

@@ -75,6 +75,9 @@ func (p *Parser) Parse(data []byte, args [][]byte) (_ [][]byte, size int, err er
 		if count, at, err = p.longLength(data, 0, protocolError+"too big mbulk count string", errInvalidCount); at == 0 {
 			return args, 0, err
 		}
+		if count < 0 {
+			p.Verbatim = false // a blank request, which AppendRequest writes as *0
+		}
 	}
 	switch {
 	case count > math.MaxInt32:

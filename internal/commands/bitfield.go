@@ -9,7 +9,7 @@ import (
 )
 
 var bitfieldCommands = []command{
-	{Name: "bitfield", Arity: -2, Flags: grows, Keys: key(modify | engine.VariableFlags), FindKeys: bitfieldKeys, Run: bitfield,
+	{Name: "bitfield", Arity: -2, Flags: grows | brief, Keys: key(modify | engine.VariableFlags), FindKeys: bitfieldKeys, Run: bitfield,
 		Since: "3.2.0", Syntax: "key:key [GET encoding offset:int | [OVERFLOW <WRAP | SAT | FAIL>] " +
 			"<SET encoding offset:int value:int | INCRBY encoding offset:int increment:int> ...]",
 		Summary: "Reads and writes integers of any width, anywhere in a string."},

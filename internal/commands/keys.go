@@ -115,7 +115,7 @@ func move(c *call) error {
 	if !source.Exists() {
 		return replyLength(c, 0, nil)
 	}
-	destination := db.Write(c.Key(1))
+	destination := db.Find(c.Args[1], nil, keyspace.ToWrite)
 	if c.Reply.Flag(!destination.Exists()); !destination.Exists() {
 		destination.Take(source)
 		source.Changed(genericEvent("move_from"))
@@ -147,7 +147,7 @@ func copyKey(c *call) (err error) {
 	if !source.Exists() {
 		return replyLength(c, 0, nil)
 	}
-	destination := db.Write(c.Key(2))
+	destination := db.Find(c.Args[2], nil, keyspace.ToWrite)
 	old := destination.Kind()
 	if old != keyspace.None && !replace {
 		return replyLength(c, 0, nil)

@@ -29,7 +29,7 @@ var listCommands = []command{
 		Since: "1.0.0", Syntax: "key:key index:int", Summary: "Reads the element at an index."},
 	{Name: "lset", Arity: 4, Flags: grows, Keys: key(update), Run: lset,
 		Since: "1.0.0", Syntax: "key:key index:int element", Summary: "Replaces the element at an index."},
-	{Name: "lrange", Arity: 4, Flags: reads, Keys: key(access), Run: lrange,
+	{Name: "lrange", Arity: 4, Flags: reads | brief, Keys: key(access), Run: lrange,
 		Since: "1.0.0", Syntax: "key:key start:int stop:int", Summary: "Reads the elements between two indexes."},
 	{Name: "ltrim", Arity: 4, Flags: writes, Keys: key(remove), Run: ltrim,
 		Since: "1.0.0", Syntax: "key:key start:int stop:int", Summary: "Keeps only the elements between two indexes."},

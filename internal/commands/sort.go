@@ -224,7 +224,7 @@ func (p *sortPattern) lookUp(c *call, element []byte) (value []byte, found bool)
 		return nil, false
 	}
 	p.name = append(append(append(p.name[:0], p.prefix...), element...), p.suffix...)
-	e := c.DB.Read(c.Engine.Keyspace.Key(p.name))
+	e := c.DB.Find(p.name, nil, keyspace.ToRead)
 	defer e.Done()
 	if p.field == nil {
 		value, err := e.Text()

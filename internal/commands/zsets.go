@@ -27,7 +27,7 @@ var zsetCommands = []command{
 		Since: "2.0.0", Syntax: "key:key member [WITHSCORE]", Summary: "Gives a member's place, counted from the lowest score."},
 	{Name: "zrevrank", Arity: -3, Flags: reads | fast, Keys: key(access), Member: 2, Run: zrank(true),
 		Since: "2.0.0", Syntax: "key:key member [WITHSCORE]", Summary: "Gives a member's place, counted from the highest score."},
-	{Name: "zrandmember", Arity: -2, Flags: reads, Keys: key(access), Run: zrandmember, Tips: engine.TipVaries,
+	{Name: "zrandmember", Arity: -2, Flags: reads | brief, Keys: key(access), Run: zrandmember, Tips: engine.TipVaries,
 		Since: "6.2.0", Syntax: "key:key [count:int [WITHSCORES]]", Summary: "Picks members of a sorted set at random."},
 	{Name: "zscan", Arity: -3, Flags: reads, Keys: key(access), Run: zscan, Tips: engine.TipVaries,
 		Since: "2.8.0", Syntax: "key:key " + scanSyntax, Summary: "Walks a sorted set a few members at a time."},

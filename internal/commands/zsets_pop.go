@@ -17,9 +17,9 @@ var zsetPopCommands = []command{
 		Since: "5.0.0", Syntax: waitSyntax, Summary: "Takes the lowest member of the first sorted set that has one, waiting if none has."},
 	{Name: "bzpopmax", Arity: -3, Flags: writes | blocks | fast, Keys: waitKeys, Run: blockingZpop(true),
 		Since: "5.0.0", Syntax: waitSyntax, Summary: "Takes the highest member of the first sorted set that has one, waiting if none has."},
-	{Name: "zmpop", Arity: -4, Flags: writes, Keys: engine.CountedKeys(1, 1, take), Run: zmpop,
+	{Name: "zmpop", Arity: -4, Flags: writes | brief, Keys: engine.CountedKeys(1, 1, take), Run: zmpop,
 		Since: "7.0.0", Syntax: zsetMultiPopSyntax, Summary: "Takes members from the first sorted set that has some."},
-	{Name: "bzmpop", Arity: -5, Flags: writes | blocks, Keys: engine.CountedKeys(2, 1, take), Run: zmpop,
+	{Name: "bzmpop", Arity: -5, Flags: writes | blocks | brief, Keys: engine.CountedKeys(2, 1, take), Run: zmpop,
 		Since: "7.0.0", Syntax: "timeout:double " + zsetMultiPopSyntax, Summary: "Takes members from the first sorted set that has some, waiting if none has."},
 }
 

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"github.com/redpoll/redpoll/internal/keyspace"
+	"slices"
 )
 
 const (
@@ -11,9 +11,7 @@ const (
 	maxTurnBytes = 2 * MaxFeedBytes
 
 	maxGuestInputBytes = 1 << 20
-	maxHintsPerRequest = 128
-	// prefetchWindow is about as many keys as the first-level cache keeps until they are used.
-	prefetchWindow = 32
+	maxHintedArgs      = 256
 )
 
 // A turn is one client's share of a batch.
@@ -31,8 +29,8 @@ type turn struct {
 
 type batchedRequest struct {
 	request
-	start    int // in its turn's data
-	hintsEnd int // in Lane.hints
+	start                int // in its turn's data
+	hintsStart, hintsEnd int // in the prefetcher's hints
 }
 
 // Feed adds a client's new input to the batch, once between two Runs. The bytes
@@ -48,8 +46,8 @@ func (l *Lane) EndInput(c *Client) {
 
 func (l *Lane) addTurn(c *Client, data []byte) {
 	c.inBatch = true
-	l.turns = append(l.turns, turn{client: c, data: data, fed: len(data)})
-	t := &l.turns[len(l.turns)-1]
+	t := extend(&l.turns)
+	t.client, t.data, t.fed = c, data, len(data)
 	if c.finishing {
 		t.data = nil
 	} else if t.buffered = c.input.len() > 0 || c.stalled; t.buffered {
@@ -62,53 +60,73 @@ func (l *Lane) addTurn(c *Client, data []byte) {
 }
 
 func (l *Lane) parse(t *turn) {
-	c := t.client
+	c, data, commands := t.client, t.data, &l.engine.Commands
 	c.parser.MaxBulk, c.parser.Guest = l.engine.MaxValueBytes(), c.NeedsAuth()
-	for t.parsed < len(t.data) && !t.more {
-		first, start, size := len(l.args), t.parsed, 0
-		if l.args, size, t.err = c.parser.Parse(t.data[start:], l.args); size == 0 {
+	limit, at := min(len(data), maxTurnBytes), 0
+	if c.parser.Guest {
+		limit = min(limit, 1) // The request may be AUTH, which lifts the limits on the next.
+	}
+	for at < limit {
+		first := len(l.args)
+		args, size, err := c.parser.Parse(data[at:], l.args)
+		if l.args = args; size == 0 {
+			t.parsed, t.err = at, err
 			return
 		}
-		t.parsed += size
-		if t.more = t.parsed >= maxTurnBytes; len(l.args) == first {
+		if at += size; len(args) == first {
 			continue
 		}
-		l.requests = append(l.requests, batchedRequest{start: start})
-		r := &l.requests[len(l.requests)-1]
-		r.args = l.args[first:]
-		if c.parser.Verbatim {
-			r.wire = t.data[start:t.parsed]
+		r := extend(&l.requests)
+		r.start, r.args, r.hintsStart = at-size, args[first:], len(l.prefetcher.Hints)
+		if r.wire = data[r.start:at]; !c.parser.Verbatim {
+			r.wire = nil
 		}
-		if r.command = l.engine.Commands.Resolve(r.args); r.command != nil {
-			l.addHints(c, &r.request)
+		if r.command = commands.Resolve(r.args); r.command != nil {
+			l.addHints(int32(c.db.Index), r.command, r.args)
 			// A backlog of commands that each block must not be parsed anew for each.
-			t.more = t.more || t.buffered && r.command.Flags&Blocking != 0
+			if t.buffered && r.command.Flags&Blocking != 0 {
+				limit = at
+			}
 		}
-		r.hintsEnd = len(l.hints)
-		// The request may be AUTH, which lifts the limits on the next.
-		t.more = t.more || c.parser.Guest
+		r.hintsEnd = len(l.prefetcher.Hints)
 	}
+	t.parsed, t.more = at, at < len(data)
 }
 
 // addHints hashes a request's keys, so that they can be prefetched.
-func (l *Lane) addHints(c *Client, r *request) {
-	store, limit := l.engine.Keyspace.Store, len(l.hints)+maxHintsPerRequest
-	for s := range r.command.Keys {
-		spec := &r.command.Keys[s]
-		first, last, _ := spec.span(r.args)
-		for i := first; i <= last && len(l.hints) < limit; i += spec.Step {
-			hint := keyspace.Hint{DB: int32(c.db.Index), Key: store.Hash(r.args[i])}
-			if member := r.command.Member; r.hashedArg == 0 {
-				if r.hashedArg, r.hash = i, hint.Key; member < 0 {
-					member += len(r.args)
-				}
-				if hint.HasMember = member > 0 && member < len(r.args); hint.HasMember {
-					hint.Member = store.Hash(r.args[member])
-				}
+func (l *Lane) addHints(db int32, command *Command, args [][]byte) {
+	store := l.engine.Keyspace.Store
+	if command.onlyKey == 0 {
+		for s := range command.Keys {
+			first, last, _ := command.Keys[s].span(args)
+			for i := first; i <= min(last, maxHintedArgs); i += command.Keys[s].Step {
+				l.prefetcher.Add(db, i, store.Hash(args[i]))
 			}
-			l.hints = append(l.hints, hint)
 		}
+		return
 	}
+	if command.onlyKey >= len(args) {
+		return
+	}
+	hint := l.prefetcher.Add(db, command.onlyKey, store.Hash(args[command.onlyKey]))
+	if member := command.Member; member != 0 && member < len(args) {
+		if member < 0 {
+			member += len(args)
+		}
+		hint.Member, hint.HasMember = store.Hash(args[member]), true
+	}
+}
+
+// extend appends an element for the caller to fill in. It is blank, or as the
+// caller last left it. Appending a literal would build it in pieces on the stack
+// and then copy it whole, which stalls the processor.
+func extend[T request | batchedRequest | turn](list *[]T) *T {
+	n := len(*list)
+	if n == cap(*list) {
+		*list = slices.Grow(*list, 1)
+	}
+	*list = (*list)[:n+1]
+	return &(*list)[n]
 }
 
 func (l *Lane) runBatch() {
@@ -119,7 +137,7 @@ func (l *Lane) runBatch() {
 			c.Quit()
 		}
 	}
-	next, prefetched := 0, 0
+	next := 0
 	for i := range l.turns {
 		t := &l.turns[i]
 		c := t.client
@@ -130,13 +148,9 @@ func (l *Lane) runBatch() {
 				t.consumed, next = r.start, t.requestsEnd
 				break
 			}
-			if r.hintsEnd > prefetched {
-				end := max(r.hintsEnd, min(prefetched+prefetchWindow, len(l.hints)))
-				e.Keyspace.Prefetch(l.hints[prefetched:end])
-				prefetched = end
-			}
+			l.prefetcher.Prepare(e.Keyspace, r.hintsEnd)
+			r.hints = l.prefetcher.Hints[r.hintsStart:r.hintsEnd]
 			e.dispatch(c, &r.request)
-			c.checkOutputLimit()
 		}
 		l.endTurn(t)
 	}
@@ -146,8 +160,14 @@ func (l *Lane) runBatch() {
 func (l *Lane) endTurn(t *turn) {
 	e, c := l.engine, t.client
 	l.attend(c)
+	c.checkOutputLimit()
+	if t.buffered {
+		// These may still refer to the buffer, which can be huge.
+		e.spareTx, e.calls = nil, [maxCallDepth]Call{}
+		e.Keyspace.ForgetNames()
+	}
 	if t.fed > 0 {
-		c.lastActive = e.Keyspace.Now
+		c.lastActive = e.Keyspace.Now()
 		c.Stats.Reads++
 		c.Stats.InputBytes += int64(t.fed)
 		e.Stats.InputBytes += int64(t.fed)
@@ -155,6 +175,7 @@ func (l *Lane) endTurn(t *turn) {
 	c.inputBytes = len(t.data) - t.consumed
 	held := c.inputBytes
 	if c.tx != nil {
+		c.tx.outliveBatch()
 		held += c.tx.size
 	}
 	// What was parsed beyond a request that blocked is parsed again later.
@@ -180,11 +201,11 @@ func (l *Lane) endTurn(t *turn) {
 // endBatch keeps the input that was not consumed, and lets go of the rest.
 func (l *Lane) endBatch() {
 	const maxKeptArgs = 64 << 10
-	pool := &l.engine.buffers
+	pool, pooled := &l.engine.buffers, false
 	for i := range l.turns {
 		t := &l.turns[i]
 		c := t.client
-		c.inBatch = false
+		c.inBatch, pooled = false, pooled || t.buffered
 		switch {
 		case c.finishing:
 			c.input.drop(pool, c.input.len())
@@ -198,9 +219,13 @@ func (l *Lane) endBatch() {
 		}
 	}
 	clear(l.turns)
-	clear(l.requests)
-	clear(l.args)
-	l.turns, l.requests, l.args, l.hints = l.turns[:0], l.requests[:0], l.args[:0], l.hints[:0]
+	// Requests that lie in the transport's own buffer keep nothing alive.
+	if pooled {
+		clear(l.requests)
+		clear(l.args)
+	}
+	l.turns, l.requests, l.args = l.turns[:0], l.requests[:0], l.args[:0]
+	l.prefetcher.Reset()
 	if cap(l.args) > maxKeptArgs {
 		l.args = nil
 	}

@@ -61,7 +61,7 @@ func (c *Call) Block(kind keyspace.Kind, keys [][]byte, deadline int64) error {
 		return errBlocked // It was run again in vain, and keeps its place.
 	}
 	w := &waiter{client: c.Client, kind: kind, deadline: deadline, places: make([]place, 0, len(keys))}
-	w.request = (&savedArgs{args: make([][]byte, 0, len(c.Args))}).save(request{command: c.Command, args: c.Args})
+	w.request = request{command: c.Command, args: (&savedArgs{args: make([][]byte, 0, len(c.Args))}).save(c.Args)}
 	for _, name := range keys {
 		queue := b.queues[dbKey{c.DB.Index, string(name)}]
 		if queue == nil {
@@ -149,7 +149,7 @@ func (e *Engine) wake(c *Client, replyStart int) {
 		c.Reply.Truncate(replyStart)
 	}
 	e.stopWaiting(c)
-	c.lastActive = e.Keyspace.Now
+	c.lastActive = e.Keyspace.Now()
 	c.lane.attend(c)
 }
 
@@ -182,7 +182,7 @@ func (e *Engine) timeOutWaiters() int64 {
 		if !found {
 			return 0
 		}
-		if w.deadline >= e.Keyspace.Now {
+		if w.deadline >= e.Keyspace.Now() {
 			return w.deadline
 		}
 		e.Unblock(w.client, nil)

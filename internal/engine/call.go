@@ -4,7 +4,6 @@ import (
 	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/numeric"
 	"github.com/redpoll/redpoll/internal/resp"
-	"github.com/redpoll/redpoll/internal/table"
 )
 
 // An Error is the text of an error reply, starting with its code word.
@@ -29,27 +28,27 @@ type Call struct {
 	DB      *keyspace.DB
 	Reply   *resp.Writer
 
-	hashedArg int // whose hash was computed outside the lock
-	hash      table.Hash
-	logged    bool // the handler has seen to the log itself
-}
-
-// Key returns the argument at a position as a key.
-func (c *Call) Key(i int) keyspace.Key {
-	if i == c.hashedArg {
-		return keyspace.Key{Name: c.Args[i], Hash: c.hash}
-	}
-	return c.Engine.Keyspace.Key(c.Args[i])
+	hints    []keyspace.Hint // for its keys, in order
+	nextHint int
+	logged   bool // the handler has seen to the log itself
 }
 
 // Read looks up the key at a position in order to read it.
-func (c *Call) Read(i int) *keyspace.Entry { return c.DB.Read(c.Key(i)) }
+func (c *Call) Read(i int) *keyspace.Entry { return c.DB.Find(c.Args[i], c.hint(i), keyspace.ToRead) }
 
 // Write looks up the key at a position in order to change it.
-func (c *Call) Write(i int) *keyspace.Entry { return c.DB.Write(c.Key(i)) }
+func (c *Call) Write(i int) *keyspace.Entry { return c.DB.Find(c.Args[i], c.hint(i), keyspace.ToWrite) }
 
 // Peek looks up the key at a position, which does not count as using it.
-func (c *Call) Peek(i int) *keyspace.Entry { return c.DB.Peek(c.Key(i)) }
+func (c *Call) Peek(i int) *keyspace.Entry { return c.DB.Find(c.Args[i], c.hint(i), keyspace.ToPeek) }
+
+func (c *Call) hint(i int) *keyspace.Hint {
+	if next := uint(c.nextHint); next < uint(len(c.hints)) && int(c.hints[next].Arg) == i {
+		c.nextHint++
+		return &c.hints[next]
+	}
+	return nil
+}
 
 // Is reports whether the argument at a position is a word, given in lower case.
 func (c *Call) Is(i int, word string) bool { return Is(c.Args[i], word) }
@@ -64,7 +63,7 @@ func (c *Call) Int(i int) (int64, error) {
 }
 
 // Now returns the time by which deadlines are judged, in Unix milliseconds.
-func (c *Call) Now() int64 { return c.Engine.Keyspace.Now }
+func (c *Call) Now() int64 { return c.Engine.Keyspace.Now() }
 
 // Digits returns n in decimal, valid until the handler returns.
 func (c *Call) Digits(n int64) []byte { return c.Engine.Keyspace.Store.Scratch.Int(n) }

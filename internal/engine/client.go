@@ -135,7 +135,7 @@ func (s ClientState) MemoryBytes() int {
 
 // State describes the client.
 func (c *Client) State() ClientState {
-	now := c.engine.Keyspace.Now
+	now := c.engine.Keyspace.Now()
 	state := ClientState{
 		AgeSeconds: (now - c.created) / 1000, IdleSeconds: (now - c.lastActive) / 1000,
 		LastCommand: c.lastCommand, Queued: -1, Watched: len(c.watched),
@@ -165,7 +165,7 @@ func (e *Engine) register(c *Client) {
 	cfg := e.Config()
 	e.lastClientID++
 	c.ID, c.db, c.Authenticated = e.lastClientID, e.Keyspace.DB(0), cfg.RequirePass == ""
-	c.created, c.lastActive = e.Keyspace.Now, e.Keyspace.Now
+	c.created, c.lastActive = e.Keyspace.Now(), e.Keyspace.Now()
 	switch {
 	case len(e.clients) >= cfg.MaxClients:
 		c.Reply.Error("ERR max number of clients reached")
@@ -184,7 +184,7 @@ func (e *Engine) register(c *Client) {
 func (e *Engine) checkClients() {
 	timeout := int64(e.Config().Timeout) * 1000
 	for _, c := range e.clients {
-		if timeout > 0 && e.Keyspace.Now-c.lastActive > timeout && c.waiter == nil && !c.Subscribed() {
+		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && c.waiter == nil && !c.Subscribed() {
 			c.Kill()
 		} else if c.overSoftSince != 0 {
 			c.checkOutputLimit()

@@ -12,7 +12,7 @@ type Command struct {
 	Keys  []KeySpec
 	// FindKeys is for the few commands whose keys or their use depend on options.
 	FindKeys func(args [][]byte) []KeyUse
-	// Member is the position of an argument that is looked up inside the first
+	// Member is the position of an argument that is looked up inside the only
 	// key, and so worth prefetching. If negative, it counts from the end.
 	Member      int
 	Run         func(*Call) error
@@ -32,7 +32,8 @@ type Command struct {
 	Summary string
 
 	// Group is filled in by Register.
-	Group Group
+	Group   Group
+	onlyKey int // the position of its key, if it always has just one
 }
 
 // Accepts reports whether the command takes that many arguments, with its name.
@@ -62,7 +63,8 @@ const (
 	MovableKeys
 	AllowBusy
 
-	// Brief commands are not Fast to Redis, yet too quick to read the clock after.
+	// Brief commands are not Fast to Redis, yet take time only in proportion to
+	// their request and reply. The clock is not read after a small one.
 	Brief
 	// Immediate commands run inside MULTI, instead of being queued.
 	Immediate

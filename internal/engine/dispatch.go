@@ -5,20 +5,22 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/redpoll/redpoll/internal/table"
+	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
-// maxCallDepth allows for a command inside EXEC.
-const maxCallDepth = 2
+const (
+	// maxCallDepth allows for a command inside EXEC.
+	maxCallDepth = 2
+	// briefBytes is the most request and reply that a command can have and yet count as brief.
+	briefBytes = 8 << 10
+)
 
 // A request is a command with its arguments, ready to run.
 type request struct {
 	command *Command // nil if the name is unknown
 	args    [][]byte
-	wire    []byte // the request as it arrived, if the log can take that as it is
-
-	hashedArg int // the position of a key whose hash is known, or 0
-	hash      table.Hash
+	wire    []byte          // the request as it arrived, if the log can take that as it is
+	hints   []keyspace.Hint // for its keys, if it runs in the batch that it came in
 }
 
 // dispatch does everything that a request from a client calls for.
@@ -33,7 +35,7 @@ func (e *Engine) dispatch(c *Client, r *request) {
 		e.reject(c, r.command, err)
 	} else if flags = r.command.Flags; c.tx != nil && flags&Immediate == 0 {
 		c.tx.enqueue(r)
-		c.Reply.Status("QUEUED")
+		c.Reply.Queued()
 		flags = 0
 	} else {
 		e.call(c, r)
@@ -47,6 +49,7 @@ func (e *Engine) dispatch(c *Client, r *request) {
 		e.serveWaiters()
 	}
 	if e.clockStale {
+		c.checkOutputLimit()
 		e.readClock()
 	}
 }
@@ -96,21 +99,21 @@ func (e *Engine) replyError(c *Client, err error) {
 // call runs a request that was admitted, and logs its effect.
 func (e *Engine) call(c *Client, r *request) {
 	call, ks := &e.calls[e.depth], e.Keyspace
-	call.Args, call.Command, call.Client, call.Engine = r.args, r.command, c, e
-	call.DB, call.Reply = c.db, &c.Reply
-	call.hashedArg, call.hash, call.logged = r.hashedArg, r.hash, false
+	if call.Client != c || call.DB != c.db {
+		call.Client, call.Engine, call.DB, call.Reply = c, e, c.db, &c.Reply
+	}
+	call.Args, call.Command, call.hints, call.nextHint, call.logged = r.args, r.command, r.hints, 0, false
 	start, changes := c.Reply.Len(), ks.Changes
 
 	e.depth++
 	err := r.command.Run(call)
 	e.depth--
 
-	if ks.Changes != changes && !call.logged {
+	if e.log.sink != nil && ks.Changes != changes && !call.logged {
 		e.log.add(call.DB.Index, r)
 	}
 	ks.EndCommand()
-	call.Args = nil
-	e.clockStale = e.clockStale || r.command.Flags&(Fast|Brief) == 0
+	e.clockStale = e.clockStale || r.command.Flags&(Fast|Brief) == 0 || c.Reply.Len()-start+len(r.wire) > briefBytes
 	if err != nil {
 		if errors.Is(err, errBlocked) {
 			return

@@ -54,7 +54,7 @@ type Engine struct {
 	depth        int
 
 	log      effectLog
-	spareTxs []*transaction
+	spareTx  *transaction
 	watchers map[dbKey][]*Client
 	blocking blocking
 	upkeep   upkeep
@@ -104,7 +104,7 @@ func (e *Engine) Now() time.Time { return e.now }
 
 func (e *Engine) readClock() {
 	e.now, e.clockStale = e.clock(), false
-	e.Keyspace.Now = e.now.UnixMilli()
+	e.Keyspace.SetNow(e.now.UnixMilli())
 }
 
 // OnReset adds a function that clears what a package keeps for a client, on

@@ -17,10 +17,10 @@ type Lane struct {
 	wake   func()
 
 	// The batch.
-	turns    []turn
-	requests []batchedRequest
-	args     [][]byte
-	hints    []keyspace.Hint
+	turns      []turn
+	requests   []batchedRequest
+	args       [][]byte
+	prefetcher keyspace.Prefetcher
 
 	revisits []*Client // with work left over for the next batch
 	served   []*Client

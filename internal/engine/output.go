@@ -42,7 +42,7 @@ func (c *Client) checkOutputLimit() {
 	if limit.HardBytes == 0 && limit.SoftBytes == 0 || c.killed {
 		return
 	}
-	pending, now := int64(c.pendingBytes()), e.Keyspace.Now
+	pending, now := int64(c.pendingBytes()), e.Keyspace.Now()
 	if limit.SoftBytes == 0 || pending < limit.SoftBytes {
 		c.overSoftSince = 0
 	} else if c.overSoftSince == 0 {

@@ -1,17 +1,27 @@
 package engine
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 )
 
-const tableSlots = 2048
+const (
+	tableBits  = 10
+	tableSlots = 1 << tableBits
+)
+
+type tableSlot struct {
+	command     *Command
+	folded      uint64
+	plainLength int // of a name that folded covers whole, or 0
+}
 
 // A Table finds commands by name, in any letter case. It does not change once
 // the server runs, so it needs no lock.
 type Table struct {
 	all   []*Command
-	slots [tableSlots]*Command
+	slots [tableSlots]tableSlot
 }
 
 // All returns the commands in the order of registration.
@@ -36,11 +46,15 @@ func (t *Table) Register(group Group, commands []Command) {
 	for _, c := range commands {
 		c.prepare(group)
 		t.all = append(t.all, &c)
-		slot := slotOf([]byte(c.Name))
-		for t.slots[slot] != nil {
-			slot = (slot + 1) % tableSlots
+		s := tableSlot{command: &c, folded: fold([]byte(c.Name))}
+		if len(c.Name) <= 8 && !strings.ContainsFunc(c.Name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+			s.plainLength = len(c.Name)
 		}
-		t.slots[slot] = &c
+		i := homeOf(s.folded)
+		for t.slots[i].command != nil {
+			i = (i + 1) % tableSlots
+		}
+		t.slots[i] = s
 	}
 }
 
@@ -50,6 +64,9 @@ func (c *Command) prepare(group Group) {
 		if spec.Counted || spec.Index == 0 {
 			c.Flags |= MovableKeys
 		}
+	}
+	if len(c.Keys) == 1 && c.Keys[0].Last == 0 && !c.Keys[0].Counted {
+		c.onlyKey = c.Keys[0].Index
 	}
 	shared := c.Categories
 	if c.Run == nil {
@@ -92,20 +109,29 @@ func (c *Command) Usage() string {
 
 func (c *Command) shortName() string { return c.Name[strings.IndexByte(c.Name, '|')+1:] }
 
-func slotOf(name []byte) uint {
+// fold packs the first and last four bytes of a name, as lower case if they are
+// letters. Names of up to eight letters are equal if their lengths and folds are.
+func fold(name []byte) uint64 {
+	const lowerCase = 0x2020202020202020
 	last := len(name) - 1
-	sum := uint32(name[0]|0x20) | uint32(name[last/2]|0x20)<<8 | uint32(name[last]|0x20)<<16 | uint32(last)<<24
-	return uint(sum * 0x9E3779B1 >> 21)
+	if last < 3 {
+		return uint64(name[0]) | uint64(name[last/2])<<8 | uint64(name[last])<<16 | lowerCase
+	}
+	return uint64(binary.LittleEndian.Uint32(name)) | uint64(binary.LittleEndian.Uint32(name[last-3:]))<<32 | lowerCase
 }
+
+func homeOf(folded uint64) uint64 { return folded * 0x9E3779B97F4A7C15 >> (64 - tableBits) }
 
 // Find returns a top-level command, or nil.
 func (t *Table) Find(name []byte) *Command {
 	if len(name) == 0 {
 		return nil
 	}
-	for slot := slotOf(name); ; slot++ {
-		if c := t.slots[slot%tableSlots]; c == nil || Is(name, c.Name) {
-			return c
+	folded := fold(name)
+	for i := homeOf(folded); ; i++ {
+		s := &t.slots[i%tableSlots]
+		if s.folded == folded && (s.plainLength == len(name) || Is(name, s.command.Name)) || s.command == nil {
+			return s.command
 		}
 	}
 }

@@ -28,10 +28,10 @@ type savedArgs struct {
 	size  int
 }
 
-// save copies a request. Earlier copies stay where they are when a slice grows.
-func (s *savedArgs) save(r request) request {
+// save copies arguments. Earlier copies stay where they are when a slice grows.
+func (s *savedArgs) save(args [][]byte) [][]byte {
 	first := len(s.args)
-	for _, arg := range r.args {
+	for _, arg := range args {
 		if cap(s.bytes)-len(s.bytes) < len(arg) {
 			s.bytes = make([]byte, 0, max(len(arg), min(2*s.size+64, 64<<10)))
 		}
@@ -40,26 +40,36 @@ func (s *savedArgs) save(r request) request {
 		s.args = append(s.args, s.bytes[start:len(s.bytes):len(s.bytes)])
 		s.size += len(arg) + len("$0\r\n\r\n")
 	}
-	r.args, r.wire = s.args[first:], nil
-	return r
+	return s.args[first:]
 }
 
 // A transaction is the state between MULTI and EXEC.
 type transaction struct {
 	savedArgs
 	queue    []request
+	saved    int  // how many of those were copied out of their batch
 	rejected bool // a command could not be queued
 }
 
-func (t *transaction) enqueue(r *request) { t.queue = append(t.queue, t.save(*r)) }
+func (t *transaction) enqueue(r *request) {
+	queued := extend(&t.queue)
+	queued.command, queued.args, queued.wire, queued.hints = r.command, r.args, r.wire, r.hints
+}
+
+// outliveBatch copies what was queued in the batch that is ending. Most
+// transactions arrive whole, and are never copied.
+func (t *transaction) outliveBatch() {
+	for ; t.saved < len(t.queue); t.saved++ {
+		r := &t.queue[t.saved]
+		r.args, r.wire, r.hints = t.save(r.args), nil, nil
+	}
+}
 
 func multi(c *Call) error {
 	if c.Client.tx != nil {
 		return Error("ERR MULTI calls can not be nested")
 	}
-	if e, last := c.Engine, len(c.Engine.spareTxs)-1; last >= 0 {
-		c.Client.tx, e.spareTxs = e.spareTxs[last], e.spareTxs[:last]
-	} else {
+	if c.Client.tx, c.Engine.spareTx = c.Engine.spareTx, nil; c.Client.tx == nil {
 		c.Client.tx = new(transaction)
 	}
 	c.Reply.OK()
@@ -102,10 +112,10 @@ func exec(c *Call) error {
 }
 
 func (e *Engine) endTransaction(c *Client) {
-	const maxSpares, maxSpareBytes = 64, 16 << 10
-	if tx := c.tx; tx != nil && len(e.spareTxs) < maxSpares && tx.size <= maxSpareBytes {
-		*tx = transaction{savedArgs: savedArgs{bytes: tx.bytes[:0], args: tx.args[:0]}, queue: tx.queue[:0]}
-		e.spareTxs = append(e.spareTxs, tx)
+	const maxSpareRequests = 256
+	if tx := c.tx; tx != nil && tx.saved == 0 && len(tx.queue) <= maxSpareRequests {
+		tx.queue, tx.rejected = tx.queue[:0], false
+		e.spareTx = tx
 	}
 	c.tx = nil
 	e.unwatchAll(c)
@@ -170,7 +180,7 @@ func (e *Engine) abortWatchersOf(a, b *keyspace.DB) {
 func (e *Engine) keyExists(db int, name string) bool { return e.kindOf(db, name) != keyspace.None }
 
 func (e *Engine) kindOf(db int, name string) keyspace.Kind {
-	entry := e.Keyspace.DB(db).Peek(e.Keyspace.Key([]byte(name)))
+	entry := e.Keyspace.DB(db).Find([]byte(name), nil, keyspace.ToPeek)
 	defer entry.Done()
 	return entry.Kind()
 }

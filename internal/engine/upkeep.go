@@ -46,7 +46,7 @@ func (e *Engine) RunUpkeep(stop <-chan struct{}) {
 // upkeepBy has upkeep run no later than a time in Unix milliseconds.
 func (e *Engine) upkeepBy(ms int64) {
 	if ms > 0 && ms < e.upkeep.due.UnixMilli() {
-		e.upkeep.due = e.now.Add(time.Duration(ms-e.Keyspace.Now) * time.Millisecond)
+		e.upkeep.due = e.now.Add(time.Duration(ms-e.Keyspace.Now()) * time.Millisecond)
 		select {
 		case e.upkeep.sooner <- struct{}{}:
 		default:
@@ -86,7 +86,7 @@ func (e *Engine) runUpkeepSlice() {
 	wait := upkeepTick
 	if busy {
 		wait = upkeepPause
-	} else if left := nextTimeout - e.Keyspace.Now; nextTimeout != 0 && left < wait.Milliseconds() {
+	} else if left := nextTimeout - e.Keyspace.Now(); nextTimeout != 0 && left < wait.Milliseconds() {
 		wait = time.Duration(left+1) * time.Millisecond
 	}
 	u.due = e.now.Add(wait)

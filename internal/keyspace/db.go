@@ -25,47 +25,68 @@ func (ks *Keyspace) newContents() *contents { return &contents{index: table.New(
 // Len returns the number of keys, counting expired ones that are not swept yet.
 func (db *DB) Len() int { return db.index.Len() }
 
-// Peek looks a key up and leaves no trace of that. The Entry is valid until the
-// command ends, or the same key is changed through another one.
-func (db *DB) Peek(key Key) *Entry {
-	e := db.lend(key)
-	for _, slot := range db.index.Find(key.Hash) {
-		ref := memory.Ref(slot.Name())
-		r := record(db.ks.heap.At(ref))
-		start, end := r.keyBounds()
-		if string(r[start:end]) != string(key.Name) {
-			continue
+// A Purpose is why a key is looked up.
+type Purpose uint8
+
+// The purposes.
+const (
+	ToPeek  Purpose = iota // leaves no trace
+	ToWrite                // counts as a use of the key
+	ToRead                 // and as a hit or a miss
+)
+
+// Find looks a key up. The hint may be nil. The Entry is valid until the command
+// ends, or the same key is changed through another one.
+func (db *DB) Find(name []byte, hint *Hint, purpose Purpose) *Entry {
+	ks, e := db.ks, db.lend()
+	e.name = name
+	// What the prefetch found spares a second search, if no record has moved since.
+	var ref memory.Ref
+	if hint == nil {
+		e.hash = ks.Store.Hash(name)
+	} else if e.hash = hint.Key; hint.epoch == ks.epoch && int(hint.DB) == db.Index {
+		ref = hint.found
+	}
+	if ref == 0 || !e.match(ref) {
+		for _, slot := range db.index.Find(e.hash) {
+			if e.match(memory.Ref(slot.Name())) {
+				break
+			}
 		}
-		if e.bind(ref, r, end); r.expiredAt(db.ks.Now) {
-			e.expire()
-		}
-		break
+	}
+	if e.Exists() && e.record.expiredAt(ks.now) {
+		e.expire()
+	}
+	if purpose != ToPeek && e.Exists() {
+		e.record.touch(ks.second)
+	}
+	if purpose == ToRead {
+		e.CountRead()
 	}
 	return e
 }
 
-// Write looks a key up in order to change it.
-func (db *DB) Write(key Key) *Entry {
-	e := db.Peek(key)
-	if e.Exists() {
-		e.record.touch(db.ks.Now)
+// match reports whether a record is that of the entry's key, and if so binds to it.
+func (e *Entry) match(ref memory.Ref) bool {
+	r := record(e.db.ks.heap.At(ref))
+	start, end := r.keyBounds()
+	if string(r[start:end]) != string(e.name) {
+		return false
 	}
-	return e
-}
-
-// Read looks a key up in order to read it, which counts as a hit or a miss.
-func (db *DB) Read(key Key) *Entry {
-	e := db.Write(key)
-	e.CountRead()
-	return e
+	e.bind(ref, r, end)
+	return true
 }
 
 // CountRead counts the lookup that gave this entry as a hit or a miss.
 func (e *Entry) CountRead() {
 	if e.Exists() {
 		e.db.ks.Stats.Hits++
-		return
+	} else {
+		e.countMiss()
 	}
+}
+
+func (e *Entry) countMiss() {
 	e.db.ks.Stats.Misses++
 	e.Notify(Event{config.EventsKeyMiss, "keymiss"})
 }
@@ -73,20 +94,19 @@ func (e *Entry) CountRead() {
 // Draft returns a value that belongs to no key yet. It must be passed to
 // Entry.Take or deleted before the command ends.
 func (db *DB) Draft() *Entry {
-	e := db.lend(Key{})
-	e.draft = true
+	e := db.lend()
+	e.name, e.draft = nil, true
 	return e
 }
 
-func (db *DB) lend(key Key) (e *Entry) {
-	if ks := db.ks; ks.entriesLent < len(ks.entries) {
+func (db *DB) lend() (e *Entry) {
+	if ks := db.ks; ks.entriesLent < maxLentEntries {
 		e = &ks.entries[ks.entriesLent]
 		ks.entriesLent++
 	} else {
 		e = new(Entry)
 	}
-	e.db, e.key, e.draft = db, key, false
-	e.unbind()
+	e.db, e.draft, e.ref, e.kind = db, false, 0, None
 	return e
 }
 
@@ -94,7 +114,6 @@ func (db *DB) lend(key Key) (e *Entry) {
 // looks up many keys in turn an allocation for each.
 func (e *Entry) Done() {
 	if ks := e.db.ks; ks.entriesLent > 0 && e == &ks.entries[ks.entriesLent-1] {
-		e.key.Name = nil
 		ks.entriesLent--
 	}
 }
@@ -110,6 +129,7 @@ func (db *DB) Flush() {
 // Swap exchanges the keys of two databases.
 func (db *DB) Swap(other *DB) {
 	db.ks.Changes++
+	db.ks.epoch++
 	db.contents, other.contents = other.contents, db.contents
 }
 

@@ -52,7 +52,7 @@ func (e *Entry) changeDeadline(old, deadline int64) {
 	e.db.countDeadline(old, -1)
 	e.db.countDeadline(deadline, 1)
 	if deadline != NoDeadline {
-		e.db.index.MarkDue(e.key.Hash, deadline)
+		e.db.index.MarkDue(e.hash, deadline)
 	}
 }
 
@@ -70,24 +70,24 @@ func (db *DB) Deadlines() (count int, averageTTL int64) {
 	if db.deadlines == 0 {
 		return 0, 0
 	}
-	return db.deadlines, max(0, db.deadlineSeconds/int64(db.deadlines)*1000-db.ks.Now)
+	return db.deadlines, max(0, db.deadlineSeconds/int64(db.deadlines)*1000-db.ks.now)
 }
 
 func (e *Entry) expire() {
 	ks := e.db.ks
 	e.Delete()
 	ks.Stats.Expired++
-	ks.observer.KeyExpired(e.db.Index, e.key.Name)
+	ks.observer.KeyExpired(e.db.Index, e.name)
 	e.Notify(Event{config.EventsExpired, "expired"})
 }
 
 // liveRecord returns the record that a slot names, unless its key has expired.
 func (db *DB) liveRecord(slot table.Slot) record {
 	r := record(db.ks.heap.At(memory.Ref(slot.Name())))
-	if !r.expiredAt(db.ks.Now) {
+	if !r.expiredAt(db.ks.now) {
 		return r
 	}
-	db.Peek(Key{db.ks.Store.Scratch.Copy(r.key()), slot.Hash()}).Done()
+	db.Find(db.ks.Store.Scratch.Copy(r.key()), nil, ToPeek).Done()
 	return nil
 }
 
@@ -103,7 +103,7 @@ func (ks *Keyspace) Sweep() (swept bool) {
 	for range ks.dbs {
 		db := &ks.dbs[s.nextDB]
 		s.nextDB = (s.nextDB + 1) % len(ks.dbs)
-		if s.slots, swept = db.index.TakeDue(ks.Now, s.slots[:0]); swept {
+		if s.slots, swept = db.index.TakeDue(ks.now, s.slots[:0]); swept {
 			db.sweep(s.slots)
 			break
 		}

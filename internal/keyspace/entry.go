@@ -3,13 +3,15 @@ package keyspace
 import (
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/memory"
+	"github.com/redpoll/redpoll/internal/table"
 )
 
 // An Entry is a key of one database, whether or not it exists. Writing a value
 // through it creates the key. It is the datatypes.Cell of a collection.
 type Entry struct {
 	db        *DB
-	key       Key
+	name      []byte
+	hash      table.Hash
 	record    record
 	ref       memory.Ref // 0 if the key does not exist
 	payloadAt int
@@ -24,7 +26,7 @@ func (e *Entry) bind(ref memory.Ref, r record, payloadAt int) {
 func (e *Entry) unbind() { e.ref, e.kind = 0, None }
 
 // Name returns the key's name.
-func (e *Entry) Name() []byte { return e.key.Name }
+func (e *Entry) Name() []byte { return e.name }
 
 // Exists reports whether the key exists.
 func (e *Entry) Exists() bool { return e.ref != 0 }
@@ -39,7 +41,7 @@ func (e *Entry) Kind() Kind {
 
 // IdleSeconds returns how long ago a key that exists was last used.
 func (e *Entry) IdleSeconds() int64 {
-	return int64((uint32(e.db.ks.Now/1000) - e.record.lastUsed()) & clockMask)
+	return int64((e.db.ks.second - e.record.lastUsed()) & clockMask)
 }
 
 // Size returns the bytes that a key that exists occupies, with its value.
@@ -65,8 +67,9 @@ func (e *Entry) Delete() {
 
 func (e *Entry) removeRecord() {
 	if !e.draft {
+		e.db.ks.epoch++
 		e.db.countDeadline(e.record.deadline(), -1)
-		e.db.index.Delete(e.key.Hash, uint64(e.ref))
+		e.db.index.Delete(e.hash, uint64(e.ref))
 	}
 	e.db.ks.heap.Free(e.ref)
 	e.unbind()
@@ -92,7 +95,7 @@ func (e *Entry) ChangedFields(event Event, fields [][]byte) {
 	ks := e.db.ks
 	ks.Changes++
 	if ks.Watched {
-		ks.observer.KeyChanged(e.db.Index, e.key.Name)
+		ks.observer.KeyChanged(e.db.Index, e.name)
 	}
 	e.notify(event, fields)
 	if e.kind > String && e.Empty() {
@@ -106,7 +109,7 @@ func (e *Entry) Notify(event Event) { e.notify(event, nil) }
 
 func (e *Entry) notify(event Event, fields [][]byte) {
 	if ks := e.db.ks; ks.Events&event.Class != 0 {
-		ks.observer.KeyEvent(e.db.Index, e.key.Name, event, fields)
+		ks.observer.KeyEvent(e.db.Index, e.name, event, fields)
 	}
 }
 

@@ -88,6 +88,7 @@ func (ks *Keyspace) dropEmptyIndex() (found bool) {
 }
 
 func (db *DB) detach() {
+	db.ks.epoch++
 	db.ks.discard(&flushed{db.ks, db.contents})
 	db.contents = db.ks.newContents()
 }

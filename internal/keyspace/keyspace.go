@@ -12,7 +12,6 @@ import (
 	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/memory"
-	"github.com/redpoll/redpoll/internal/table"
 )
 
 // An Event is something that happened to a key, as notifications name it.
@@ -38,11 +37,11 @@ type Observer interface {
 // Stats counts what lookups found.
 type Stats struct{ Hits, Misses, Expired int64 }
 
+const maxLentEntries = 32
+
 // A Keyspace is all the databases of a server. It is not safe for concurrent use.
 type Keyspace struct {
 	Store *datatypes.Store
-	// Now is the time, in Unix milliseconds, by which deadlines are judged.
-	Now int64
 	// Changes counts the changes that commands have made.
 	Changes int64
 	// Watched turns on Observer.KeyChanged, and Events selects for Observer.KeyEvent.
@@ -50,15 +49,18 @@ type Keyspace struct {
 	Events  config.Events
 	Stats   Stats
 
+	now      int64
+	second   uint32 // of now, as records keep it
 	heap     *memory.Heap
 	observer Observer
 	dbs      []DB
 	larges   largeValues
 	garbage  []releaser
 	sweeper  sweeper
+	epoch    uint64 // changes whenever a record leaves its block or its database
 
-	entries     [32]Entry // lent to the running command
-	entriesLent int
+	entries     [maxLentEntries]Entry // lent to the running command
+	entriesLent uint
 }
 
 // New returns a keyspace of empty databases.
@@ -80,20 +82,21 @@ func (ks *Keyspace) Databases() int { return len(ks.dbs) }
 // DB returns a database by its index.
 func (ks *Keyspace) DB(index int) *DB { return &ks.dbs[index] }
 
-// A Key is a key's name with its hash.
-type Key struct {
-	Name []byte
-	Hash table.Hash
-}
+// Now returns the time by which deadlines are judged, in Unix milliseconds.
+func (ks *Keyspace) Now() int64 { return ks.now }
 
-// Key hashes a name. It is safe for concurrent use.
-func (ks *Keyspace) Key(name []byte) Key { return Key{name, ks.Store.Hash(name)} }
+// SetNow moves that time.
+func (ks *Keyspace) SetNow(now int64) { ks.now, ks.second = now, uint32(now/1000)&clockMask }
 
 // EndCommand takes back the entries and scratch space that a command used.
 func (ks *Keyspace) EndCommand() {
-	for i := range ks.entries[:ks.entriesLent] {
-		ks.entries[i].key.Name = nil // or it would keep a request's buffer alive
-	}
 	ks.entriesLent = 0
 	ks.Store.Scratch.Reset()
+}
+
+// ForgetNames lets go of the names that commands looked up, and so of the buffers they lay in.
+func (ks *Keyspace) ForgetNames() {
+	for i := 0; i < maxLentEntries && ks.entries[i].db != nil; i++ {
+		ks.entries[i] = Entry{}
+	}
 }

@@ -22,12 +22,12 @@ func (x *expiries) KeyExpired(_ int, key []byte)        { x.keys = append(x.keys
 func newKeyspace(t *testing.T) (*Keyspace, *expiries) {
 	observer := &expiries{}
 	ks := New(2, observer)
-	ks.Now = 1_000_000
+	ks.SetNow(1_000_000)
 	t.Cleanup(ks.Close)
 	return ks, observer
 }
 
-func (db *DB) named(name string) *Entry { return db.Write(db.ks.Key([]byte(name))) }
+func (db *DB) named(name string) *Entry { return db.Find([]byte(name), nil, ToWrite) }
 
 func tidy(ks *Keyspace) {
 	for more := true; more; {
@@ -71,11 +71,11 @@ func (m *model) text() string {
 	return string(text)
 }
 
-func (m *model) deadline() int64 { return m.Int64N(2) * (m.ks.Now + m.Int64N(100)) }
+func (m *model) deadline() int64 { return m.Int64N(2) * (m.ks.now + m.Int64N(100)) }
 
 func (m *model) lookUp(db int, name string) (*Entry, value) {
 	e := m.ks.DB(db).named(name)
-	if v := m.dbs[db][name]; v.deadline != NoDeadline && v.deadline < m.ks.Now {
+	if v := m.dbs[db][name]; v.deadline != NoDeadline && v.deadline < m.ks.now {
 		delete(m.dbs[db], name)
 	}
 	require.Equal(m.t, m.dbs[db][name], valueOf(e))
@@ -136,7 +136,6 @@ func (m *model) step() {
 			delete(m.dbs[db], name)
 		}
 	}
-	m.ks.Prefetch([]Hint{{DB: int32(db), Key: e.key.Hash, HasMember: true}})
 	m.ks.EndCommand()
 }
 
@@ -147,7 +146,7 @@ func (m *model) sweepAndCheck() {
 	for i, want := range m.dbs {
 		db, deadlines := m.ks.DB(i), 0
 		for name, v := range want {
-			if v.deadline >= m.ks.Now {
+			if v.deadline >= m.ks.now {
 				deadlines++
 			} else if v.deadline != NoDeadline {
 				delete(want, name)
@@ -171,7 +170,7 @@ func TestKeyspaceMatchesMaps(t *testing.T) {
 	m := &model{rand.New(rand.NewPCG(5, 5)), t, ks, [2]map[string]value{{}, {}}}
 	for i := range 20_000 {
 		m.step()
-		if ks.Now += m.Int64N(2); i%100 == 0 {
+		if ks.SetNow(ks.now + m.Int64N(2)); i%100 == 0 {
 			m.sweepAndCheck()
 			ks.Tidy()
 		}
@@ -183,13 +182,13 @@ func TestKeyspaceMatchesMaps(t *testing.T) {
 	}
 	tidy(ks)
 	require.Zero(t, ks.heap.Used())
-	ks.DB(0).named("again").SetString(nil, ks.Now)
+	ks.DB(0).named("again").SetString(nil, ks.now)
 	require.True(t, ks.DB(0).named("again").Exists())
 }
 
 func TestSweeperRemovesExactlyTheExpired(t *testing.T) {
 	ks, expired := newKeyspace(t)
-	random, start := rand.New(rand.NewPCG(6, 6)), ks.Now
+	random, start := rand.New(rand.NewPCG(6, 6)), ks.now
 	due := map[int64][]string{}
 	for i := range 30_000 {
 		name := strconv.Itoa(i)
@@ -203,12 +202,12 @@ func TestSweeperRemovesExactlyTheExpired(t *testing.T) {
 		due[e.Deadline()] = append(due[e.Deadline()], name)
 		ks.EndCommand()
 	}
-	for ; ks.Now <= start+50; ks.Now++ {
+	for ; ks.now <= start+50; ks.SetNow(ks.now + 1) {
 		for more := true; more; {
 			more = ks.Sweep()
 		}
 		slices.Sort(expired.keys)
-		require.Equal(t, slices.Sorted(slices.Values(due[ks.Now-1])), expired.keys)
+		require.Equal(t, slices.Sorted(slices.Values(due[ks.now-1])), expired.keys)
 		expired.keys = nil
 	}
 	require.Equal(t, len(due[NoDeadline]), ks.DB(0).Len()+ks.DB(1).Len())
@@ -255,5 +254,29 @@ func TestAnEmptiedCollectionLosesItsKey(t *testing.T) {
 		set.Remove(member)
 		e.Changed(Event{})
 		require.Zero(t, ks.DB(0).Len())
+	}
+}
+
+// A command that runs between the prefetch and the lookup must not make the hint mislead.
+func TestStaleHints(t *testing.T) {
+	for name, change := range map[string]func(db *DB){
+		"nothing": func(*DB) {},
+		"deleted": func(db *DB) { db.named("k").Delete() },
+		"moved":   func(db *DB) { db.named("k").SetString(make([]byte, 100), NoDeadline) },
+		"flushed": func(db *DB) { db.Flush() },
+		"swapped": func(db *DB) { db.Swap(db.ks.DB(1)) },
+	} {
+		ks, _ := newKeyspace(t)
+		db := ks.DB(0)
+		for i := range 10_000 { // so that a flush leaves the record in place for now
+			db.named(strconv.Itoa(i)).SetString(nil, NoDeadline)
+		}
+		db.named("k").SetString([]byte("v"), NoDeadline)
+		var p Prefetcher
+		p.Add(0, 1, ks.Store.Hash([]byte("k")))
+		p.Prepare(ks, 1)
+		change(db)
+		require.Equal(t, db.named("k").ref, db.Find([]byte("k"), &p.Hints[0], ToPeek).ref, name)
+		require.Equal(t, ks.DB(1).named("k").ref, ks.DB(1).Find([]byte("k"), &p.Hints[0], ToPeek).ref, name)
 	}
 }

@@ -90,8 +90,8 @@ func (r record) expiredAt(now int64) bool { return r.has(flagDeadline) && r.dead
 func (r record) lastUsed() uint32 { return binary.LittleEndian.Uint32(r) >> 8 }
 
 // touch writes only when the second has changed, so that hot keys stay clean in the cache.
-func (r record) touch(now int64) {
-	if second := uint32(now/1000) & clockMask; second != r.lastUsed() {
+func (r record) touch(second uint32) {
+	if second != r.lastUsed() {
 		binary.LittleEndian.PutUint32(r, second<<8|uint32(r[0]))
 	}
 }

@@ -60,12 +60,12 @@ func (e *Entry) reshape(flags byte, payloadSize int) (stale memory.Ref) {
 			return 0
 		}
 	}
-	ks, payloadAt := e.db.ks, payloadOffset(flags, e.key.Name)
+	ks, payloadAt := e.db.ks, payloadOffset(flags, e.name)
 	ref := ks.heap.Alloc(payloadAt + payloadSize)
 	r := record(ks.heap.At(ref))
-	r.init(flags, e.key.Name)
+	r.init(flags, e.name)
 	r[payloadSizeAt] = byte(payloadSize)
-	r.touch(ks.Now)
+	r.touch(ks.second)
 	if r.has(flagDeadline) {
 		r.putDeadline(e.Deadline())
 	}
@@ -74,9 +74,10 @@ func (e *Entry) reshape(flags byte, payloadSize int) (stale memory.Ref) {
 	switch {
 	case e.draft:
 	case stale != 0:
-		e.db.index.Rename(e.key.Hash, uint64(stale), uint64(ref))
+		ks.epoch++
+		e.db.index.Rename(e.hash, uint64(stale), uint64(ref))
 	default:
-		e.db.index.Insert(e.key.Hash, uint64(ref))
+		e.db.index.Insert(e.hash, uint64(ref))
 		e.Notify(Event{config.EventsNew, "new"})
 	}
 	return stale
@@ -131,13 +132,17 @@ func (e *Entry) Edited() bool { return e.flags()&flagEdited != 0 }
 // SetString replaces the key's value, of whatever kind, and its deadline. The
 // value must not lie in the key's own.
 func (e *Entry) SetString(value []byte, deadline int64) {
-	if e.flags()&flagLarge != 0 {
-		e.db.ks.freeValue(e.record)
+	old, flags := e.Deadline(), withDeadline(byte(String), deadline)
+	if e.Exists() && e.record[0] == flags && e.record.payloadSize() == len(value) {
+		copy(e.record[e.payloadAt:], value)
+	} else {
+		if e.flags()&flagLarge != 0 {
+			e.db.ks.freeValue(e.record)
+		}
+		room, staleRecord, staleBlock := e.resize(flags, len(value), 0)
+		copy(room, value)
+		e.free(staleRecord, staleBlock)
 	}
-	old := e.Deadline()
-	room, staleRecord, staleBlock := e.resize(withDeadline(byte(String), deadline), len(value), 0)
-	copy(room, value)
-	e.free(staleRecord, staleBlock)
 	if deadline|old != 0 {
 		e.changeDeadline(old, deadline)
 	}

@@ -49,6 +49,18 @@ func (h *Heap) At(r Ref) []byte { return h.mappings[r.chunk()][r.offset():] }
 // Bytes returns the first size bytes of a block.
 func (h *Heap) Bytes(r Ref, size int) []byte { return h.At(r)[:size:size] }
 
+// GlimpseBytes is how much Glimpse shows.
+const GlimpseBytes = 640
+
+// Glimpse is At for a Ref that may be stale or nonsense. It returns whatever lies
+// there now, or nil.
+func (h *Heap) Glimpse(r Ref) *[GlimpseBytes]byte {
+	if number, offset := uint(r>>offsetBits), int(r.offset()); number < uint(len(h.mappings)) && offset+GlimpseBytes <= len(h.mappings[number]) {
+		return (*[GlimpseBytes]byte)(h.mappings[number][offset:])
+	}
+	return nil
+}
+
 // Size returns how many bytes a block can hold.
 func (h *Heap) Size(r Ref) int {
 	c := h.chunks[r.chunk()]

@@ -31,10 +31,10 @@ const (
 )
 
 // A Parser reads requests from a stream that arrives in pieces. It allocates
-// nothing for a length that a sender merely states, and its time is linear in
-// the input wherever that is cut.
+// nothing for a length that a sender merely states, and it does not start a request
+// over with each piece.
 type Parser struct {
-	// MaxBulk is the most bytes in one argument.
+	// MaxBulk is the most bytes in one argument, and at least 100.
 	MaxBulk int
 	// Guest applies the small limits of a client that has not authenticated.
 	Guest bool
@@ -57,103 +57,114 @@ func (p *Parser) Reset() { p.checked, p.argsMissing, p.needed = 0, 0, 0 }
 // returns the request's size. If that is 0 the request is incomplete, and the
 // next call must pass the same bytes and more. A blank request has no arguments.
 func (p *Parser) Parse(data []byte, args [][]byte) (_ [][]byte, size int, err error) {
+	// Nearly every request is whole, and has a few short arguments.
+	if len(data) > 4 && p.checked == 0 {
+		if head := binary.LittleEndian.Uint32(data); head&0xFFFF00FF == '*'|crlf<<16 {
+			if count := int(head>>8&0xFF) - '0'; uint(count) <= uint(min(9, cap(args)-len(args))) {
+				if n, size := shortBulks(data, 4, args[len(args):len(args)+count]); n == count {
+					p.Verbatim = true
+					return args[:len(args)+count], size, nil
+				}
+			}
+		}
+	}
+	return p.parseAny(data, args)
+}
+
+// shortBulks fills args with well-formed arguments of under 100 bytes, for as
+// long as such come. It returns how many it found, and where they end.
+func shortBulks(data []byte, at int, args [][]byte) (n, end int) {
+	for ; n < len(args) && at < len(data)-5; n++ {
+		head := binary.LittleEndian.Uint32(data[at : at+4])
+		length, start := int(head>>8&0xFF)-'0', at+4
+		if head&0xFFFF00FF != '$'|crlf<<16 {
+			second := int(head>>16&0xFF) - '0'
+			if head&0xFF0000FF != '$'|'\r'<<24 || data[start] != '\n' || uint(length-1) > 8 || uint(second) > 9 {
+				break
+			}
+			length, start = length*10+second, start+1
+		} else if uint(length) > 9 {
+			break
+		}
+		end := start + length
+		if end+2 > len(data) || data[end] != '\r' || data[end+1] != '\n' {
+			break
+		}
+		args[n], at = data[start:end], end+2
+	}
+	return n, at
+}
+
+func (p *Parser) parseAny(data []byte, args [][]byte) (_ [][]byte, size int, err error) {
 	if len(data) == 0 || len(data) < p.needed {
 		return args, 0, nil
 	}
 	if data[0] != '*' {
 		return p.parseInline(data, args)
 	}
+	// The data may have moved, so once the rest has come it is all read again.
 	if p.argsMissing > 0 {
-		// Arguments are collected only once all are there, since data may move.
-		if _, size, err = p.parseBulks(data, p.checked, p.argsMissing, nil, false); size == 0 {
+		if _, size, err = p.parseBulks(data, p.checked, p.argsMissing, args); size == 0 {
 			return args, 0, err
 		}
 	}
 	p.Verbatim = true
-	count, at := shortLength(data, 0)
-	if at == 0 {
-		if count, at, err = p.longLength(data, 0, protocolError+"too big mbulk count string", errInvalidCount); at == 0 {
-			return args, 0, err
-		}
-		if count < 0 {
-			p.Verbatim = false // a blank request, which AppendRequest writes as *0
-		}
-	}
+	count, at, err := p.length(data, 0, protocolError+"too big mbulk count string", errInvalidCount)
 	switch {
+	case at == 0:
+		return args, 0, err
 	case count > math.MaxInt32:
 		return args, 0, errInvalidCount
 	case count > maxGuestArgs && p.Guest:
 		return args, 0, protocolError + "unauthenticated multibulk length"
+	case count < 0:
+		p.Verbatim = false
 	}
-	more, size, err := p.parseBulks(data, at, count, args, true)
+	more, size, err := p.parseBulks(data, at, count, args)
 	if size == 0 {
+		clear(more[len(args):])
 		return more[:len(args)], 0, err
 	}
 	return more, size, nil
 }
 
-func (p *Parser) parseBulks(data []byte, at, count int, args [][]byte, collect bool) (_ [][]byte, size int, err error) {
+func (p *Parser) parseBulks(data []byte, at, count int, args [][]byte) (_ [][]byte, size int, err error) {
 	for ; count > 0; count-- {
-		length, start := shortLength(data, at)
-		if start == 0 || data[at] != '$' {
-			if length, start, err = p.bulkLength(data, at); start == 0 {
-				p.checked, p.argsMissing = at, count
-				return args, 0, err
-			}
+		var n int
+		n, at = shortBulks(data, at, args[len(args):min(len(args)+count, cap(args))])
+		if args, count = args[:len(args)+n], count-n; count == 0 {
+			break
 		}
-		if length > p.MaxBulk {
-			return args, 0, errInvalidBulkLength
-		}
-		if length > maxGuestBulkBytes && p.Guest {
-			return args, 0, protocolError + "unauthenticated bulk length"
-		}
+		length, start, err := p.bulkLength(data, at)
 		end := start + length
-		if end+2 > len(data) {
+		if start == 0 || end+2 > len(data) {
 			p.checked, p.argsMissing, p.needed = at, count, end+2
-			return args, 0, nil
+			return args, 0, err
 		}
 		if binary.LittleEndian.Uint16(data[end:]) != crlf {
-			p.Verbatim = false // Redis does not look at these bytes
+			p.Verbatim = false // Redis does not look at these bytes.
 		}
-		if collect {
-			args = append(args, data[start:end:end])
-		}
-		at = end + 2
+		args, at = append(args, data[start:end]), end+2
 	}
 	p.Reset()
 	return args, at, nil
 }
 
-// shortLength reads a well-formed line with a length of one or two digits, which
-// nearly all are. next is 0 for any other.
-func shortLength(data []byte, at int) (length, next int) {
-	if at+5 > len(data) {
-		return 0, 0
-	}
-	line := data[at+1 : at+5]
-	first, second := line[0]-'0', line[1]-'0'
-	if first <= 9 && line[1] == '\r' && line[2] == '\n' {
-		return int(first), at + 4
-	}
-	if first-1 < 9 && second <= 9 && line[2] == '\r' && line[3] == '\n' {
-		return int(first*10 + second), at + 5
-	}
-	return 0, 0
-}
-
 func (p *Parser) bulkLength(data []byte, at int) (length, next int, err error) {
-	length, next, err = p.longLength(data, at, protocolError+"too big bulk count string", errInvalidBulkLength)
+	length, next, err = p.length(data, at, protocolError+"too big bulk count string", errInvalidBulkLength)
 	switch {
 	case (next != 0 || errors.Is(err, errInvalidBulkLength)) && data[at] != '$':
 		return 0, 0, protocolError + "expected '$', got '" + Error(data[at:at+1]) + "'"
-	case length < 0:
+	case length < 0 || length > p.MaxBulk:
 		return 0, 0, errInvalidBulkLength
+	case length > maxGuestBulkBytes && p.Guest:
+		return 0, 0, protocolError + "unauthenticated bulk length"
 	}
 	return length, next, err
 }
 
-// longLength reads any line that states a length. next is 0 if it cannot.
-func (p *Parser) longLength(data []byte, at int, tooLong, invalid error) (length, next int, err error) {
+// length reads a line that states a length. next is 0 if it cannot.
+func (p *Parser) length(data []byte, at int, tooLong, invalid error) (length, next int, err error) {
 	line := data[at:min(len(data), at+maxLineBytes+1)]
 	end := bytes.IndexByte(line, '\r')
 	switch {

@@ -41,7 +41,16 @@ func (w *Writer) literal(text string) {
 }
 
 // OK writes the usual acknowledgement.
-func (w *Writer) OK() { w.literal("+OK\r\n") }
+func (w *Writer) OK() {
+	w.reserve(maxHeaderBytes)
+	w.tail = append(w.tail, "+OK\r\n"...)
+}
+
+// Queued acknowledges a command inside MULTI.
+func (w *Writer) Queued() {
+	w.reserve(maxHeaderBytes)
+	w.tail = append(w.tail, "+QUEUED\r\n"...)
+}
 
 // Status writes a short simple string. Line breaks in it become spaces.
 func (w *Writer) Status(text string) {

@@ -14,7 +14,7 @@ const (
 	splitCount = 900
 	mergeCount = splitCount / 2
 	minHomes   = 8
-	minSpill   = 6
+	minSpill   = 8
 )
 
 func (s *segment) full() bool   { return s.count*10 >= s.homes*9 }

@@ -100,6 +100,16 @@ func (t *Table) Find(hash Hash) []Slot {
 	return s.slots[start:end]
 }
 
+// First returns the first of the slots that Find would.
+func (t *Table) First(hash Hash) (slot Slot, found bool) {
+	if t.count == 0 {
+		return 0, false
+	}
+	s := t.segmentOf(hash)
+	slot = s.slots[s.seek(hash)]
+	return slot, slot.Hash() == hash
+}
+
 // Insert adds a slot.
 func (t *Table) Insert(hash Hash, name uint64) {
 	if t.directory == nil {

@@ -39,7 +39,8 @@ func NewStore() *Store {
 func (s *Store) Hash(item []byte) table.Hash { return table.HashOf(s.seed, item) }
 
 // A Cell is the place where one collection lives. It starts with no bytes, and a
-// packed collection that becomes empty leaves it so.
+// packed collection that becomes empty leaves it so. Its bytes have
+// skiplist.Overread bytes of capacity past their end, as every block has.
 type Cell interface {
 	// Contents returns the packed form, or else the large one.
 	Contents() ([]byte, Large)

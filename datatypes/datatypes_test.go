@@ -21,7 +21,7 @@ func (c *testCell) Contents() ([]byte, Large) { return c.bytes, c.large }
 
 func (c *testCell) Splice(at, remove, insert int) []byte {
 	old := c.bytes
-	c.bytes = slices.Clip(slices.Concat(old[:at], slices.Repeat([]byte{0xEE}, insert), old[at+remove:]))
+	c.bytes = slices.Grow(slices.Concat(old[:at], slices.Repeat([]byte{0xEE}, insert), old[at+remove:]), 8)
 	clear(old)
 	return c.bytes
 }

@@ -2,7 +2,6 @@ package datatypes
 
 import (
 	"github.com/redpoll/redpoll/internal/chain"
-	"github.com/redpoll/redpoll/internal/memory"
 	"github.com/redpoll/redpoll/internal/pack"
 	"github.com/redpoll/redpoll/internal/table"
 )
@@ -53,11 +52,12 @@ func (d *dict) Clone() Large {
 func (d *dict) PrefetchIndex(hash table.Hash) { d.index.Prefetch(hash) }
 
 func (d *dict) PrefetchMember(hash table.Hash) {
-	for _, slot := range d.index.Find(hash) {
-		entry := d.at(place(slot.Name()))
-		memory.Prefetch(entry[:min(len(entry), 48)])
+	if slot, found := d.index.First(hash); found {
+		d.prefetch(place(slot.Name()))
 	}
 }
+
+func (d *dict) prefetch(p place) { d.nodes.Prefetch(p.node(), p.offset()) }
 
 // at returns the bytes from the start of an entry to the end of its node.
 func (d *dict) at(p place) []byte { return d.nodes.Bytes(p.node())[p.offset():] }
@@ -145,5 +145,13 @@ func (d *dict) each(yield func(entry []byte) bool) {
 }
 
 func (d *dict) scan(cursor uint64, count int, visit func(entry []byte)) uint64 {
-	return d.index.Scan(cursor, count, func(slot table.Slot) { visit(d.at(place(slot.Name()))) })
+	var buffer [32]table.Slot
+	slots, cursor := d.index.Scan(cursor, count, buffer[:0])
+	for i, slot := range slots {
+		if ahead := i + 8; ahead < len(slots) {
+			d.prefetch(place(slots[ahead].Name()))
+		}
+		visit(d.at(place(slot.Name())))
+	}
+	return cursor
 }

@@ -76,6 +76,10 @@ func TestFilterAcrossForms(t *testing.T) {
 					return sets[i].Has([]byte(m)) != shared || sets[i+1].Has([]byte(m)) != shared
 				})
 				got := members(func(yield func([]byte) bool) { s.Filter(sets[i:i+2], shared, yield) })
+				if s.large != nil {
+					slices.Sort(want)
+					slices.Sort(got)
+				}
 				require.True(t, slices.Equal(want, got), "%d members against sets %d and on", s.Len(), i)
 			}
 		}

@@ -42,15 +42,14 @@ func (z *largeSortedSet) Moved(member []byte, from, to skiplist.Leaf) {
 func (z *largeSortedSet) PrefetchIndex(hash table.Hash) { z.index.Prefetch(hash) }
 
 func (z *largeSortedSet) PrefetchMember(hash table.Hash) {
-	for _, slot := range z.index.Find(hash) {
+	if slot, found := z.index.First(hash); found {
 		z.list.Prefetch(skiplist.Leaf(slot.Name()))
 	}
 }
 
 func (z *largeSortedSet) scan(cursor uint64, count int, visit func(Scored)) uint64 {
 	var buffer [32]table.Slot
-	slots := buffer[:0]
-	cursor = z.index.Scan(cursor, count, func(slot table.Slot) { slots = append(slots, slot) })
+	slots, cursor := z.index.Scan(cursor, count, buffer[:0])
 	// Members that share a hash and a leaf have equal slots, and are found together.
 	slices.Sort(slots)
 	for _, slot := range slices.Compact(slots) {

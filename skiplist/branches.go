@@ -10,10 +10,16 @@ const fanout = 64
 
 type branchID uint32
 
+// A seat is a node's place in the level above: a branch, and an index in it. The root has none, 0.
+type seat uint32
+
+func (s seat) branch() branchID { return branchID(s / fanout) }
+func (s seat) index() int       { return int(s % fanout) }
+
 // A branch is a node above the bottom level, laid out in columns so that a
 // search reads only scores and a rank only counts. Its first child has no bound.
 type branch struct {
-	parent   branchID
+	seat     seat
 	length   uint16
 	level    uint16 // 1 if its children are leaves
 	children [fanout]uint32
@@ -41,7 +47,7 @@ func (l *List) branch(id branchID) *branch { return &l.branches.Items[id-1] }
 func (l *List) newBranch(level uint16) branchID {
 	id := l.unused
 	if id != 0 {
-		l.unused = l.branch(id).parent
+		l.unused = branchID(l.branch(id).seat)
 	} else {
 		l.branches.Append(l.heap)
 		id = branchID(len(l.branches.Items))
@@ -51,7 +57,7 @@ func (l *List) newBranch(level uint16) branchID {
 }
 
 func (l *List) freeBranch(id branchID) {
-	*l.branch(id) = branch{parent: l.unused}
+	*l.branch(id) = branch{seat: seat(l.unused)}
 	l.unused = id
 }
 
@@ -99,14 +105,6 @@ func (l *List) search(b *branch, e Entry) int {
 	return low
 }
 
-func (b *branch) indexOf(id uint32) int {
-	i := 0
-	for b.children[i] != id {
-		i++
-	}
-	return i
-}
-
 func (b *branch) child(i int) child {
 	return child{bound{b.scores[i], b.members[i]}, b.children[i], b.counts[i]}
 }
@@ -122,18 +120,24 @@ func (b *branch) takeBound(i int) bound {
 	return taken
 }
 
+// seatChild puts a child at an index of a branch, and tells it so.
+func (l *List) seatChild(id branchID, i int, c child) {
+	b := l.branch(id)
+	b.setChild(i, c)
+	if at := seat(id)*fanout + seat(i); b.level == 1 {
+		l.leaves.Node(Leaf(c.id)).Tag = uint32(at)
+	} else {
+		l.branch(branchID(c.id)).seat = at
+	}
+}
+
 func (l *List) insertChild(id branchID, at int, c child) {
 	b := l.branch(id)
 	for i := int(b.length); i > at; i-- {
-		b.setChild(i, b.child(i-1))
+		l.seatChild(id, i, b.child(i-1))
 	}
-	b.setChild(at, c)
+	l.seatChild(id, at, c)
 	b.length++
-	if b.level == 1 {
-		l.leaves.Node(Leaf(c.id)).Tag = uint32(id)
-	} else {
-		l.branch(branchID(c.id)).parent = id
-	}
 }
 
 // moveChildren appends the children of one branch, from an index on, to another.
@@ -149,10 +153,10 @@ func (l *List) moveChildren(from branchID, start int, to branchID) (count uint32
 	return count
 }
 
-// addSibling enters a node that was split off from the child left of parent.
-func (l *List) addSibling(parent branchID, left uint32, right child) {
+// addSibling enters a node that was split off from the one at a seat.
+func (l *List) addSibling(left seat, right child) {
+	parent, i := left.branch(), left.index()
 	b := l.branch(parent)
-	i := b.indexOf(left)
 	b.counts[i] -= right.count
 	l.insertChild(parent, i+1, right)
 	if b.length < fanout {
@@ -165,17 +169,18 @@ func (l *List) addSibling(parent branchID, left uint32, right child) {
 	}
 	sibling := l.newBranch(level)
 	count := l.moveChildren(parent, fanout/2, sibling)
-	l.addSibling(l.branch(parent).parent, uint32(parent), child{l.branch(sibling).takeBound(0), uint32(sibling), count})
+	l.addSibling(l.branch(parent).seat, child{l.branch(sibling).takeBound(0), uint32(sibling), count})
 }
 
 // removeChild drops a child that holds no entries any more.
 func (l *List) removeChild(id branchID, at int) {
 	b := l.branch(id)
 	l.heap.Free(b.members[at])
-	for i := at; i < int(b.length); i++ {
-		b.setChild(i, b.child(i+1)) // there is always a blank one past the last
-	}
 	b.length--
+	for i := at; i < int(b.length); i++ {
+		l.seatChild(id, i, b.child(i+1))
+	}
+	b.setChild(int(b.length), child{})
 	l.heap.Free(b.takeBound(0).member)
 	if id != l.root {
 		l.mergeBranch(id)
@@ -184,7 +189,7 @@ func (l *List) removeChild(id branchID, at int) {
 	for ; b.length == 1 && b.level > 1; b = l.branch(l.root) {
 		old := l.root
 		l.root = branchID(b.children[0])
-		l.branch(l.root).parent = 0
+		l.branch(l.root).seat = 0
 		l.freeBranch(old)
 	}
 }
@@ -195,9 +200,8 @@ func (l *List) mergeBranch(id branchID) {
 	if b.length >= fanout/4 {
 		return
 	}
-	parentID := b.parent
+	parentID, i := b.seat.branch(), b.seat.index()
 	parent := l.branch(parentID)
-	i := parent.indexOf(uint32(id))
 	if b.length > 0 {
 		if i = max(i, 1); parent.length == 1 {
 			return

@@ -1,13 +1,13 @@
 package skiplist
 
 const (
-	leafBytes      = 1024
+	leafBytes      = 640
 	smallLeafBytes = leafBytes / 4     // a leaf below this looks for a neighbour to join
 	mergedBytes    = leafBytes * 3 / 4 // and leaves room, so as not to split again at once
-	maxLeafSlack   = 192
+	maxLeafSlack   = 96
 )
 
-func (l *List) parentOf(leaf Leaf) branchID { return branchID(l.leaves.Node(leaf).Tag) }
+func (l *List) seatOf(leaf Leaf) seat { return seat(l.leaves.Node(leaf).Tag) }
 
 // Insert adds an entry whose member is not in the list, and returns its leaf.
 func (l *List) Insert(e Entry) Leaf {
@@ -37,7 +37,7 @@ func (l *List) splitLeaf(left Leaf, index int, coming Entry) {
 	capacity := leafBytes
 	if cut < len(run) {
 		coming, _ = run.At(cut)
-		capacity = (len(run) - cut | 127) + 1
+		capacity = (len(run)-cut)&^63 + 64
 	}
 	bound := l.newBound(last, coming)
 	right := l.leaves.Insert(left, capacity)
@@ -46,7 +46,7 @@ func (l *List) splitLeaf(left Leaf, index int, coming Entry) {
 	l.leaves.Splice(left, cut, len(run)-cut, 0)
 	l.leaves.Node(left).Count = uint16(index)
 	l.leaves.Fit(left, maxLeafSlack)
-	l.addSibling(l.parentOf(left), uint32(left), child{bound, uint32(right), uint32(moved)})
+	l.addSibling(l.seatOf(left), child{bound, uint32(right), uint32(moved)})
 }
 
 // copyEntries puts count entries from one leaf at an offset of another.
@@ -88,9 +88,8 @@ func (l *List) RemoveRanks(from, to int, removing func(member []byte, leaf Leaf)
 // dissolveLeaf removes a leaf that is empty or fits into a sibling, and reports
 // whether it did. The last leaf always stays.
 func (l *List) dissolveLeaf(leaf Leaf) bool {
-	node, parent := l.leaves.Node(leaf), l.parentOf(leaf)
+	node, parent, i := l.leaves.Node(leaf), l.seatOf(leaf).branch(), l.seatOf(leaf).index()
 	b := l.branch(parent)
-	i := b.indexOf(uint32(leaf))
 	fits := func(sibling Leaf) bool { return l.leaves.Node(sibling).Size()+node.Size() <= mergedBytes }
 	switch {
 	case node.Count == 0 && l.leaves.First != l.leaves.Last:
@@ -100,8 +99,7 @@ func (l *List) dissolveLeaf(leaf Leaf) bool {
 	case i+1 < int(b.length) && fits(node.Next):
 		l.copyEntries(l.Run(leaf), int(node.Count), leaf, node.Next, 0)
 		// The next leaf takes this one's place, and so its lower bound.
-		b.children[i] = b.children[i+1]
-		b.counts[i] += b.counts[i+1]
+		l.seatChild(parent, i, child{b.child(i).bound, b.children[i+1], b.counts[i] + b.counts[i+1]})
 		i++
 	default:
 		return false
@@ -114,9 +112,9 @@ func (l *List) dissolveLeaf(leaf Leaf) bool {
 func (l *List) addCount(leaf Leaf, delta int) {
 	l.count += delta
 	l.leaves.Node(leaf).Count += uint16(delta)
-	for id, parent := uint32(leaf), l.parentOf(leaf); parent != 0; {
-		b := l.branch(parent)
-		b.counts[b.indexOf(id)] += uint32(delta)
-		id, parent = uint32(parent), b.parent
+	for at := l.seatOf(leaf); at != 0; {
+		b := l.branch(at.branch())
+		b.counts[at.index()] += uint32(delta)
+		at = b.seat
 	}
 }

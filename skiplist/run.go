@@ -23,13 +23,17 @@ func (e Entry) Less(other Entry) bool {
 // An entry is a head byte, the score and the member. The head's top two bits
 // give the score's width: an integer of 2, 4 or 6 bytes, or a float of 8. The
 // rest is the member's length, or longMember if four bytes after the score hold it.
+//
+// A score is read as a whole word, so a Run needs Overread bytes of capacity past its end.
 type Run []byte
 
 const (
 	longMember = 63
 	floatWidth = 8
+	// Overread is explained at Run.
+	Overread = 8
 	// MaxRunEntries is the most entries that a Run may hold.
-	MaxRunEntries = 384
+	MaxRunEntries = leafBytes/3 + 1
 )
 
 func scoreWidth(score float64) int {
@@ -74,16 +78,11 @@ func (r Run) member(at int) (start, end int) {
 }
 
 func (r Run) score(at int) float64 {
-	switch b := r[at+1:]; r[at] >> 6 {
-	case 0:
-		return float64(int16(binary.LittleEndian.Uint16(b)))
-	case 1:
-		return float64(int32(binary.LittleEndian.Uint32(b)))
-	case 2:
-		return float64(int64(int16(binary.LittleEndian.Uint16(b[4:])))<<32 | int64(binary.LittleEndian.Uint32(b)))
-	default:
-		return math.Float64frombits(binary.LittleEndian.Uint64(b))
+	word, unused := binary.LittleEndian.Uint64(r[at+1:at+9]), 48-r[at]>>6*16
+	if unused == 0 {
+		return math.Float64frombits(word)
 	}
+	return float64(int64(word) << (unused & 63) >> (unused & 63))
 }
 
 // At returns the entry at an offset, and the offset of the next.
@@ -102,25 +101,51 @@ func (r Run) Skip(at, n int) int {
 
 // Find returns the offset and index of a member. The offset is -1 if it is absent.
 func (r Run) Find(member []byte) (at, index int) {
-	last := len(member) - 1
-	for ; at < len(r); index++ {
+	for ; ; index++ {
+		if at, index = r.skipUnlike(member, at, index); at == len(r) {
+			return -1, 0
+		}
 		start, end := r.member(at)
-		if end-start == len(member) && (last < 0 || r[end-1] == member[last]) && string(r[start:end]) == string(member) {
+		if string(r[start:end]) == string(member) {
 			return at, index
 		}
 		at = end
 	}
-	return -1, 0
+}
+
+// skipUnlike passes over the entries that differ from a member in length or in
+// the last byte. It calls nothing, which lets its loop stay in registers.
+func (r Run) skipUnlike(member []byte, at, index int) (int, int) {
+	if len(member) == 0 {
+		return at, index
+	}
+	for last := member[len(member)-1]; at < len(r); index++ {
+		start, end := r.member(at)
+		if r[end-1] == last && end-start == len(member) {
+			break
+		}
+		at = end
+	}
+	return at, index
 }
 
 // Seek returns the offset and index of the first entry that is not less than e.
 func (r Run) Seek(e Entry) (at, index int) {
-	for ; at < len(r); index++ {
+	at, index = r.seekScore(e.Score)
+	for ; at < len(r) && r.score(at) == e.Score; index++ {
 		start, end := r.member(at)
-		if score := r.score(at); score > e.Score || score == e.Score && string(r[start:end]) >= string(e.Member) {
+		if string(r[start:end]) >= string(e.Member) {
 			break
 		}
 		at = end
+	}
+	return at, index
+}
+
+// seekScore calls nothing, which lets its loop stay in registers.
+func (r Run) seekScore(score float64) (at, index int) {
+	for ; at < len(r) && r.score(at) < score; index++ {
+		_, at = r.member(at)
 	}
 	return at, index
 }

@@ -1,7 +1,7 @@
 // Package skiplist is the ordered index of a large sorted set.
 //
 // It differs from the textbook in that its nodes are blocks. The bottom level is
-// a chain of leaves, each about 1 KiB of packed entries. Each level above holds
+// a chain of leaves, each a few hundred bytes of packed entries. Each level above holds
 // branches: runs of (lower bound, child, count) for the level below. A search, a
 // rank or a range so touches a handful of blocks, where a node per entry costs a
 // cache miss per step. Nodes split when full instead of by chance, which makes
@@ -29,10 +29,10 @@ type Index interface {
 type List struct {
 	heap     *memory.Heap
 	index    Index
-	leaves   chain.Chain // a leaf's Tag is its parent
+	leaves   chain.Chain // a leaf's Tag is its seat
 	branches memory.Vector[branch]
 	root     branchID
-	unused   branchID // the head of a list, through parent, of IDs to use again
+	unused   branchID // the head of a list, through seat, of IDs to use again
 	count    int
 }
 
@@ -93,12 +93,12 @@ func (l *List) leafAt(rank int) (leaf Leaf, index int) {
 
 // RankOf returns the rank of a leaf's first entry.
 func (l *List) RankOf(leaf Leaf) (rank int) {
-	for id, parent := uint32(leaf), l.parentOf(leaf); parent != 0; {
-		b := l.branch(parent)
-		for i := 0; b.children[i] != id; i++ {
-			rank += int(b.counts[i])
+	for at := l.seatOf(leaf); at != 0; {
+		b := l.branch(at.branch())
+		for _, count := range b.counts[:at.index()] {
+			rank += int(count)
 		}
-		id, parent = uint32(parent), b.parent
+		at = b.seat
 	}
 	return rank
 }

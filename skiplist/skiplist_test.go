@@ -173,7 +173,7 @@ func TestEntriesKeepTheirBitsAtEveryWidth(t *testing.T) {
 		for _, size := range []int{0, longMember - 1, longMember, longMember + 1, 70_000} {
 			for _, signed := range []float64{score, -score} {
 				e := Entry{signed, []byte(strings.Repeat("m", size))}
-				run := make(Run, e.Size())
+				run := make(Run, e.Size(), e.Size()+Overread)
 				e.Put(run)
 				got, next := run.At(0)
 				require.Equal(t, math.Float64bits(signed), math.Float64bits(got.Score))

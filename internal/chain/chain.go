@@ -47,7 +47,13 @@ func (c *Chain) Node(id ID) *Node { return &c.nodes.Items[id-1] }
 // Bytes returns a node's run, for reading.
 func (c *Chain) Bytes(id ID) []byte {
 	n := c.Node(id)
-	return c.heap.At(n.ref)[n.start:][:n.size:n.size]
+	return c.heap.At(n.ref)[n.start:][:n.size]
+}
+
+// Prefetch starts loading a short item at an offset of a node.
+func (c *Chain) Prefetch(id ID, offset int) {
+	n := c.Node(id)
+	c.heap.Prefetch(n.ref, int(n.start)+offset, 24)
 }
 
 // Edit returns a node's run, for changing in place.
@@ -145,7 +151,7 @@ func paddedSize(size int) int {
 	const maxPaddedBytes = 16 << 10
 	switch {
 	case size <= 2<<10:
-		return (size | 127) + 1
+		return (size | 63) + 1
 	case size < maxPaddedBytes:
 		return (size | 511) + 1
 	}

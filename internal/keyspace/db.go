@@ -138,11 +138,11 @@ func (db *DB) Swap(other *DB) {
 func (db *DB) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) uint64 {
 	var buffer [80]table.Slot
 	for {
-		step, slots := min(count, 64), buffer[:0]
-		cursor = db.index.Scan(cursor, step, func(slot table.Slot) {
-			slots = append(slots, slot)
+		var slots []table.Slot
+		slots, cursor = db.index.Scan(cursor, min(count, 64), buffer[:0])
+		for _, slot := range slots {
 			db.ks.prefetchRecord(slot)
-		})
+		}
 		for _, slot := range slots {
 			if r := db.liveRecord(slot); r != nil {
 				visit(r.key(), r.kind())

@@ -87,7 +87,7 @@ func (p *Prefetcher) advance(ks *Keyspace, end int) {
 }
 
 func (ks *Keyspace) prefetchRecord(slot table.Slot) {
-	ks.heap.Prefetch(memory.Ref(slot.Name()), recordPrefetchBytes)
+	ks.heap.Prefetch(memory.Ref(slot.Name()), 0, recordPrefetchBytes)
 }
 
 func (ks *Keyspace) prefetchValue(hint *Hint) {

@@ -11,8 +11,7 @@ import (
 const MaxValueBytes = 2000 << 20
 
 func (e *Entry) payload() []byte {
-	end := e.payloadAt + e.record.payloadSize()
-	return e.record[e.payloadAt:end:end]
+	return e.record[e.payloadAt : e.payloadAt+e.record.payloadSize()]
 }
 
 func (e *Entry) flags() byte {

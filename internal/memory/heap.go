@@ -47,7 +47,7 @@ func NewHeap() *Heap {
 func (h *Heap) At(r Ref) []byte { return h.mappings[r.chunk()][r.offset():] }
 
 // Bytes returns the first size bytes of a block.
-func (h *Heap) Bytes(r Ref, size int) []byte { return h.At(r)[:size:size] }
+func (h *Heap) Bytes(r Ref, size int) []byte { return h.At(r)[:size] }
 
 // GlimpseBytes is how much Glimpse shows.
 const GlimpseBytes = 640

@@ -9,9 +9,14 @@ import (
 // page is resident as a whole, which only a small server would notice.
 const smallPagedBytes = chunkBytes
 
+// overreadBytes follow each mapping, so that every block has capacity past its
+// end, and a reader may load a whole word where it needs only part. They cost
+// address space only. The size keeps mappings aligned for huge pages.
+const overreadBytes = 2 << 20
+
 // mapChunk maps size bytes under the lowest unused chunk number.
 func (h *Heap) mapChunk(size int) uint32 {
-	mapping, err := mapMemory(size)
+	mapping, err := mapMemory(size + overreadBytes)
 	if err != nil {
 		panic(fmt.Errorf("out of memory: map %d bytes: %w", size, err))
 	}
@@ -24,12 +29,12 @@ func (h *Heap) mapChunk(size int) uint32 {
 		number = len(h.mappings)
 		h.mappings, h.chunks = append(h.mappings, nil), append(h.chunks, nil)
 	}
-	h.mappings[number] = mapping
+	h.mappings[number] = mapping[:size]
 	return uint32(number)
 }
 
 func (h *Heap) unmapChunk(number uint32) {
 	h.mappedBytes -= int64(len(h.mappings[number]))
-	unmapMemory(h.mappings[number])
+	unmapMemory(h.mappings[number][:cap(h.mappings[number])])
 	h.mappings[number], h.chunks[number] = nil, nil
 }

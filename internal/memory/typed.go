@@ -43,9 +43,9 @@ func (v *Vector[T]) Free(h *Heap) {
 	*v = Vector[T]{}
 }
 
-// Prefetch starts loading the first size bytes from a block's start on.
-func (h *Heap) Prefetch(r Ref, size int) {
-	prefetch(unsafe.Pointer(&h.mappings[r.chunk()][r.offset()]), size)
+// Prefetch starts loading size bytes at an offset of a block.
+func (h *Heap) Prefetch(r Ref, offset, size int) {
+	prefetch(unsafe.Pointer(&h.mappings[r.chunk()][int(r.offset())+offset]), size)
 }
 
 // Prefetch starts loading items into the cache, and does not wait for them.

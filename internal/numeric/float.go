@@ -9,6 +9,9 @@ import (
 // ParseFloat parses a score as ZADD does. It refuses NaN, surrounding space,
 // and most numbers that overflow or that underflow to zero.
 func ParseFloat(text []byte) (float64, bool) {
+	if n, ok := ParseInt(text); ok {
+		return float64(n), true
+	}
 	var l literal
 	if !l.scan(text) {
 		return 0, false
@@ -30,6 +33,9 @@ func (l *literal) skipsRangeCheck() bool {
 // ParseFloat it skips leading space, stops at a NUL byte, reads empty text as
 // zero, and lets a number out of range become infinite or zero.
 func ParseFloatLoose(text []byte) (float64, bool) {
+	if n, ok := ParseInt(text); ok {
+		return float64(n), true
+	}
 	if end := bytes.IndexByte(text, 0); end >= 0 {
 		text = text[:end]
 	}

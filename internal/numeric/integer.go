@@ -6,6 +6,7 @@
 package numeric
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
@@ -45,17 +46,32 @@ func ParseInt(text []byte) (int64, bool) {
 }
 
 // AppendInt appends n in decimal. It writes straight into dst, which saves the
-// copy that strconv makes.
+// copy that strconv makes, and may scribble on the spare capacity after it.
 func AppendInt(dst []byte, n int64) []byte {
+	if used := len(dst); uint64(n) < 1e8 && cap(dst)-used >= 8 {
+		digits := eightDigits(uint64(n))
+		zeros := bits.TrailingZeros64(digits|1<<56) &^ 7
+		binary.LittleEndian.PutUint64(dst[used:used+8], (digits|asciiZeros)>>zeros)
+		return dst[:used+8-zeros/8]
+	}
 	magnitude := uint64(n)
 	if n < 0 {
 		dst = append(dst, '-')
 		magnitude = -magnitude
 	}
-	if magnitude < 10 {
-		return append(dst, '0'+byte(magnitude))
-	}
 	return appendDigits(dst, magnitude, countDigits(magnitude))
+}
+
+const asciiZeros = 0x3030303030303030
+
+// eightDigits spreads n, below 1e8, over the bytes of a word, first digit lowest.
+// Each step halves every part at once, dividing by multiplication.
+func eightDigits(n uint64) uint64 {
+	x := n/10000 | n%10000<<32
+	hundreds := x * 10486 >> 20 & 0x7F0000007F
+	x = hundreds | (x-hundreds*100)<<16
+	tens := x * 103 >> 10 & 0x000F000F000F000F
+	return tens | (x-tens*10)<<8
 }
 
 var powersOfTen = [...]uint64{
@@ -85,6 +101,9 @@ func appendDigits(dst []byte, n uint64, width int) []byte {
 	start := len(dst)
 	dst = slices.Grow(dst, width)[:start+width]
 	out := dst[start:]
+	for ; len(out) >= 8; n, out = n/1e8, out[:len(out)-8] {
+		binary.LittleEndian.PutUint64(out[len(out)-8:], eightDigits(n%1e8)|asciiZeros)
+	}
 	for len(out) >= 2 {
 		rest := n / 100
 		*(*[2]byte)(out[len(out)-2:]) = digitPairs[n-rest*100]

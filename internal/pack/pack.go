@@ -136,6 +136,10 @@ func Next(run []byte, scratch *Scratch) (item, rest []byte) {
 	if end := int(run[0]) + 1; end <= headInt {
 		return run[1:end], run[end:]
 	}
+	return nextLong(run, scratch)
+}
+
+func nextLong(run []byte, scratch *Scratch) (item, rest []byte) {
 	start, end := bounds(run)
 	if run[0] < headText8 {
 		return scratch.Int(Int(run[start:end])), run[end:]

@@ -23,7 +23,7 @@ func (s *Scratch) reserve(size int) (start int) {
 func (s *Scratch) Int(n int64) []byte {
 	start := s.reserve(32)
 	s.buffer = numeric.AppendInt(s.buffer, n)
-	return s.buffer[start:len(s.buffer):len(s.buffer)]
+	return s.buffer[start:]
 }
 
 // Copy returns a copy of b.
@@ -33,5 +33,5 @@ func (s *Scratch) Copy(b []byte) []byte {
 	}
 	start := s.reserve(len(b) + 1)
 	s.buffer = append(s.buffer, b...)
-	return s.buffer[start:len(s.buffer):len(s.buffer)]
+	return s.buffer[start:]
 }

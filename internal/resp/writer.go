@@ -76,29 +76,49 @@ func (w *Writer) Flag(set bool) {
 	}
 }
 
-// Bulk writes a string of any bytes.
+// shortBulkBytes is the most that Bulk copies without a call.
+const shortBulkBytes = 48
+
+// shortHeaders holds the header of each short string, and in the last byte its length.
+var shortHeaders = func() (headers [shortBulkBytes + 1][8]byte) {
+	for size := range headers {
+		headers[size][7] = byte(copy(headers[size][:], appendHeader(nil, '$', int64(size))))
+	}
+	return headers
+}()
+
+// Bulk writes a string of any bytes. It may read the spare capacity after them.
 func (w *Writer) Bulk(p []byte) {
+	const room = 8 + shortBulkBytes + 2
 	size, used := len(p), len(w.tail)
-	if size >= 100 || cap(w.tail)-used < size+7 {
-		w.header('$', int64(size))
-		w.Append(p)
-		w.literal("\r\n")
+	if size > shortBulkBytes || cap(p) < shortBulkBytes || cap(w.tail)-used < room {
+		w.longBulk(p)
 		return
 	}
-	room, start := w.tail[used:used+size+7], 4
-	if size < 10 {
-		room[0], room[1], room[2], room[3] = '$', '0'+byte(size), '\r', '\n'
-	} else {
-		room[0], room[1], room[2], room[3], room[4] = '$', '0'+byte(size)/10, '0'+byte(size)%10, '\r', '\n'
-		start = 5
-	}
-	room[start+size], room[start+size+1] = '\r', '\n'
+	// Copies of a fixed size are a few instructions. What they write too much is overwritten.
+	out, header := (*[room]byte)(w.tail[used:used+room]), &shortHeaders[size]
+	start := int(header[7] & 7)
+	*(*[8]byte)(out[:]) = *header
+	text, body := p[:shortBulkBytes], out[start:start+shortBulkBytes]
+	*(*[16]byte)(body) = [16]byte(text)
+	*(*[16]byte)(body[16:]) = [16]byte(text[16:])
+	*(*[16]byte)(body[32:]) = [16]byte(text[32:])
+	out[start+size], out[start+size+1] = '\r', '\n'
 	w.tail = w.tail[:used+start+size+2]
-	copy(room[start:], p)
+}
+
+func (w *Writer) longBulk(p []byte) {
+	if len(p)+maxHeaderBytes <= cap(w.tail)-len(w.tail) {
+		w.tail = append(append(appendHeader(w.tail, '$', int64(len(p))), p...), '\r', '\n')
+		return
+	}
+	w.header('$', int64(len(p)))
+	w.Append(p)
+	w.literal("\r\n")
 }
 
 // String is Bulk for a string.
-func (w *Writer) String(text string) { w.Bulk([]byte(text)) }
+func (w *Writer) String(text string) { w.longBulk([]byte(text)) }
 
 // BulkOrNull writes p if it was found, and null if not.
 func (w *Writer) BulkOrNull(p []byte, found bool) {

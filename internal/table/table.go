@@ -137,27 +137,47 @@ func (t *Table) Delete(hash Hash, name uint64) {
 	}
 }
 
-// Scan visits slots in order of hash, from cursor on, until it has seen count of
-// them and all that share the last one's hash. It returns the cursor to go on
-// from, or 0 at the end. visit must not change the table.
-func (t *Table) Scan(cursor uint64, count int, visit func(Slot)) uint64 {
-	var last Hash
+// Match appends, for each of some slots in order of hash, the first of this
+// table's that is not lower. If the two hashes differ, the table has no such hash.
+func (t *Table) Match(sorted, dst []Slot) []Slot {
+	var s *segment
+	at, end := 0, Hash(0)
+	for _, slot := range sorted {
+		if t.count == 0 {
+			dst = append(dst, empty)
+			continue
+		}
+		if slot.Hash() >= end {
+			s = t.segmentOf(slot.Hash())
+			at, end = 0, s.end()
+		}
+		for at = max(at, s.home(slot.Hash())); s.slots[at].Hash() < slot.Hash(); {
+			at++
+		}
+		dst = append(dst, s.slots[at])
+	}
+	return dst
+}
+
+// Scan appends slots in order of hash, from cursor on, until it has count of them,
+// at least 1, and all that share the last one's hash. It returns the cursor to go
+// on from, or 0 at the end.
+func (t *Table) Scan(cursor uint64, count int, dst []Slot) (_ []Slot, next uint64) {
 	for t.count > 0 && cursor < 1<<hashBits {
 		s := t.segmentOf(Hash(cursor))
 		for _, slot := range s.slots[s.seek(Hash(cursor)):] {
 			if slot == empty {
 				continue
 			}
-			if count <= 0 && slot.Hash() != last {
-				return uint64(slot.Hash())
+			if count <= 0 && slot.Hash() != dst[len(dst)-1].Hash() {
+				return dst, uint64(slot.Hash())
 			}
-			visit(slot)
-			last = slot.Hash()
+			dst = append(dst, slot)
 			count--
 		}
 		cursor = uint64(s.end())
 	}
-	return 0
+	return dst, 0
 }
 
 // Random returns each slot of a table that is not empty with equal chance.

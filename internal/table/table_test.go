@@ -47,7 +47,8 @@ func (m *model) check(t *testing.T) {
 	require.EqualValues(t, m.Size(), m.heap.Used())
 	want := slices.Sorted(slices.Values(m.slots))
 	var scanned, found []Slot
-	require.Zero(t, m.Scan(0, m.Len()+1, func(s Slot) { scanned = append(scanned, s) }))
+	scanned, next := m.Scan(0, m.Len()+1, scanned)
+	require.Zero(t, next)
 	for i, slot := range want {
 		if i == 0 || want[i-1].Hash() != slot.Hash() {
 			m.Prefetch(slot.Hash())
@@ -118,11 +119,13 @@ func TestScanSeesOnceWhateverStays(t *testing.T) {
 		visits[makeSlot(hash, uint64(i))] = 0
 	}
 	for step, cursor := 0, uint64(0); step == 0 || cursor != 0; step++ {
-		cursor = m.Scan(cursor, 1+m.random.IntN(200), func(s Slot) {
+		var slots []Slot
+		slots, cursor = m.Scan(cursor, 1+m.random.IntN(200), nil)
+		for _, s := range slots {
 			if s.Name() < 3000 {
 				visits[s]++
 			}
-		})
+		}
 		for range 2000 {
 			if step/10%2 == 0 {
 				m.add(m.uniform(), 3000)

@@ -58,6 +58,8 @@ type Large interface {
 	Size() int
 	// Clone returns a copy.
 	Clone() Large
+	// Defragment is like table.Table.Defragment.
+	Defragment(step int) (more bool)
 	// Release frees a bounded part of it and reports whether any is left.
 	Release() (more bool)
 }

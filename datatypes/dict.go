@@ -2,6 +2,7 @@ package datatypes
 
 import (
 	"github.com/redpoll/redpoll/internal/chain"
+	"github.com/redpoll/redpoll/internal/memory"
 	"github.com/redpoll/redpoll/internal/pack"
 	"github.com/redpoll/redpoll/internal/table"
 )
@@ -38,6 +39,11 @@ func (d *dict) Len() int      { return d.index.Len() }
 func (d *dict) Size() int     { return d.index.Size() + d.nodes.Size() }
 func (d *dict) Release() bool { return d.index.Release(nil) || d.nodes.Release() }
 
+func (d *dict) Defragment(step int) bool {
+	more := d.index.Defragment(step)
+	return d.nodes.Defragment(step) || more
+}
+
 func (d *dict) Clone() Large {
 	clone := newDict(d.store, d.pairs)
 	d.each(func(entry []byte) bool {
@@ -57,10 +63,12 @@ func (d *dict) PrefetchMember(hash table.Hash) {
 	}
 }
 
-func (d *dict) prefetch(p place) { d.nodes.Prefetch(p.node(), p.offset()) }
+func (d *dict) prefetch(p place) { prefetchEntry(d.at(p)) }
 
-// at returns the bytes from the start of an entry to the end of its node.
-func (d *dict) at(p place) []byte { return d.nodes.Bytes(p.node())[p.offset():] }
+func prefetchEntry(entry []byte) { memory.Prefetch(entry[:24]) }
+
+// at returns the bytes from the start of an entry on.
+func (d *dict) at(p place) []byte { return d.nodes.At(p.node(), p.offset()) }
 
 func (d *dict) entrySize(entry []byte) int {
 	size := pack.Size(entry)

@@ -36,6 +36,8 @@ func (l *largeList) Len() int      { return l.count }
 func (l *largeList) Size() int     { return l.nodes.Size() }
 func (l *largeList) Release() bool { return l.nodes.Release() }
 
+func (l *largeList) Defragment(step int) bool { return l.nodes.Defragment(step) }
+
 func (l *largeList) Clone() Large {
 	clone := newLargeList(l.store)
 	for node := l.nodes.First; node != 0; node = l.nodes.Node(node).Next {

@@ -17,51 +17,78 @@ func (s *Set) Filter(others []Set, shared bool, yield func(member []byte) bool) 
 		})
 		return
 	}
-	// Large sets share one hash function, so a walk in order of hash moves forwards
-	// through every index, hashes nothing, and reads a member only where hashes agree.
-	var buffer [filterBatch + 8]table.Slot
+	s.filterLarge(others, shared, func(batch []table.Slot) bool {
+		for _, slot := range batch {
+			if !yield(s.decode(s.large.at(place(slot.Name())))) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// CountShared counts the set's members that are in all of the others, up to a limit.
+func (s *Set) CountShared(others []Set, limit int) (n int) {
+	if s.large == nil {
+		s.Filter(others, true, func([]byte) bool {
+			n++
+			return n < limit
+		})
+		return n
+	}
+	s.filterLarge(others, true, func(batch []table.Slot) bool {
+		n += len(batch)
+		return n < limit
+	})
+	return min(n, limit)
+}
+
+const (
+	// filterBatch is how many members are compared together, so that their cache misses overlap.
+	filterBatch = 48
+	filterRoom  = filterBatch + 8 // for those that share the last one's hash
+)
+
+// filterLarge walks a large set in order of hash. All sets share one hash
+// function, so that moves forwards through every index, hashes nothing, and reads
+// a member only where the hashes agree.
+func (s *Set) filterLarge(others []Set, shared bool, yield func([]table.Slot) bool) {
+	var buffer [filterRoom]table.Slot
 	for cursor := uint64(0); ; {
 		var batch []table.Slot
 		batch, cursor = s.large.index.Scan(cursor, filterBatch, buffer[:0])
 		for i := range others {
 			batch = others[i].sift(s, batch, shared)
 		}
-		for _, slot := range batch {
-			if !yield(s.decode(s.large.at(place(slot.Name())))) {
-				return
-			}
-		}
-		if cursor == 0 {
+		if !yield(batch) || cursor == 0 {
 			return
 		}
 	}
 }
 
-// filterBatch is how many members are compared together, so that their cache misses overlap.
-const filterBatch = 32
-
 // sift keeps those slots of source whose members the set has, or those that it lacks.
 func (s *Set) sift(source *Set, batch []table.Slot, present bool) []table.Slot {
-	var buffer [filterBatch + 8]table.Slot
 	kept, ours, theirs := batch[:0], s.large, source.large
-	if ours == nil {
+	if ours == nil || len(batch) > filterRoom {
 		return slices.DeleteFunc(batch, func(slot table.Slot) bool {
 			return s.Has(source.decode(theirs.at(place(slot.Name())))) != present
 		})
 	}
-	peers := ours.index.Match(batch, buffer[:0])
-	for i, peer := range peers {
-		if peer.Hash() == batch[i].Hash() {
-			ours.prefetch(place(peer.Name()))
-			theirs.prefetch(place(batch[i].Name()))
+	var buffer [filterRoom]table.Slot
+	var entries [filterRoom]struct{ ours, theirs []byte }
+	for i, peer := range ours.index.Match(batch, buffer[:0]) {
+		if e := &entries[i]; peer.Hash() == batch[i].Hash() {
+			e.ours, e.theirs = ours.at(place(peer.Name())), theirs.at(place(batch[i].Name()))
+			prefetchEntry(e.ours)
+			prefetchEntry(e.theirs)
 		}
 	}
 	for i, slot := range batch {
-		found := peers[i].Hash() == slot.Hash()
-		if found {
-			entry := theirs.at(place(slot.Name()))
-			entry, peer := entry[:pack.Size(entry)], ours.at(place(peers[i].Name()))
-			found = len(peer) >= len(entry) && string(peer[:len(entry)]) == string(entry) || s.Has(source.decode(entry))
+		e, found := &entries[i], false
+		if e.ours != nil {
+			size := pack.Size(e.theirs)
+			// Another member with the same hash may follow the first.
+			found = size <= len(e.ours) && string(e.ours[:size]) == string(e.theirs[:size]) || s.Has(source.decode(e.theirs))
 		}
 		if found == present {
 			kept = append(kept, slot)

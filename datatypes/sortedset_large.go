@@ -23,6 +23,11 @@ func (z *largeSortedSet) Len() int      { return z.list.Len() }
 func (z *largeSortedSet) Size() int     { return z.index.Size() + z.list.Size() }
 func (z *largeSortedSet) Release() bool { return z.index.Release(nil) || z.list.Release() }
 
+func (z *largeSortedSet) Defragment(step int) bool {
+	more := z.index.Defragment(step)
+	return z.list.Defragment(step) || more
+}
+
 func (z *largeSortedSet) Clone() Large {
 	clone := newLargeSortedSet(z.store)
 	z.list.Walk(0, z.Len(), false, clone.add)

@@ -1,7 +1,7 @@
 package skiplist
 
 const (
-	leafBytes      = 640
+	leafBytes      = 768
 	smallLeafBytes = leafBytes / 4     // a leaf below this looks for a neighbour to join
 	mergedBytes    = leafBytes * 3 / 4 // and leaves room, so as not to split again at once
 	maxLeafSlack   = 96

@@ -143,6 +143,20 @@ func (l *List) Walk(from, to int, reverse bool, yield func(Entry) bool) {
 	}
 }
 
+// Defragment is like table.Table.Defragment.
+func (l *List) Defragment(step int) (more bool) {
+	if step == 0 {
+		l.branches.Relocate(l.heap)
+	}
+	if step < len(l.branches.Items) {
+		members := &l.branches.Items[step].members
+		for i, member := range members {
+			members[i] = l.heap.Relocate(member)
+		}
+	}
+	return l.leaves.Defragment(step) || step+1 < len(l.branches.Items)
+}
+
 // Release frees part of the list and reports whether any is left. The list is of
 // no other use after.
 func (l *List) Release() (more bool) {

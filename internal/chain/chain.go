@@ -50,10 +50,11 @@ func (c *Chain) Bytes(id ID) []byte {
 	return c.heap.At(n.ref)[n.start:][:n.size]
 }
 
-// Prefetch starts loading a short item at an offset of a node.
-func (c *Chain) Prefetch(id ID, offset int) {
+// At returns a node's run from an offset on, and what lies after it. It is
+// cheaper than Bytes, for items that state their own length.
+func (c *Chain) At(id ID, offset int) []byte {
 	n := c.Node(id)
-	c.heap.Prefetch(n.ref, int(n.start)+offset, 24)
+	return c.heap.AtOffset(n.ref, int(n.start)+offset)
 }
 
 // Edit returns a node's run, for changing in place.
@@ -172,6 +173,21 @@ func (c *Chain) Fit(id ID, limit int) {
 	copy(c.heap.At(ref), c.Bytes(id))
 	c.heap.Free(n.ref)
 	n.ref, n.start, n.capacity = ref, 0, uint32(capacity)
+}
+
+// Defragment is like table.Table.Defragment.
+func (c *Chain) Defragment(step int) (more bool) {
+	const nodesPerStep = 16
+	if step == 0 {
+		c.nodes.Relocate(c.heap)
+	}
+	end := min((step+1)*nodesPerStep, len(c.nodes.Items))
+	for i := step * nodesPerStep; i < end; i++ {
+		if n := &c.nodes.Items[i]; n.ref != 0 {
+			n.ref = c.heap.Relocate(n.ref)
+		}
+	}
+	return end < len(c.nodes.Items)
 }
 
 // Release frees some nodes and reports whether any are left.

@@ -45,8 +45,12 @@ func readSets(c *call, from, to int) ([]datatypes.Set, error) {
 	return sets, nil
 }
 
-func intersect(_ *call, sets []datatypes.Set, yield func([]byte) bool) {
+func sortBySize(sets []datatypes.Set) {
 	slices.SortStableFunc(sets, func(a, b datatypes.Set) int { return cmp.Compare(a.Len(), b.Len()) })
+}
+
+func intersect(_ *call, sets []datatypes.Set, yield func([]byte) bool) {
+	sortBySize(sets)
 	sets[0].Filter(sets[1:], true, yield)
 }
 
@@ -145,10 +149,6 @@ func sintercard(c *call) error {
 	if err != nil {
 		return err
 	}
-	n := 0
-	intersect(c, sets, func([]byte) bool {
-		n++
-		return n != limit
-	})
-	return replyLength(c, n, nil)
+	sortBySize(sets)
+	return replyLength(c, sets[0].CountShared(sets[1:], orAll(limit)), nil)
 }

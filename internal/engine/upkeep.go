@@ -62,8 +62,9 @@ func (e *Engine) upkeepIfDue() {
 
 func (e *Engine) runUpkeepSlice() {
 	u := &e.upkeep
-	if e.now.Sub(u.lastTick).Abs() >= upkeepTick {
+	if e.now.Sub(u.lastTick).Abs() >= upkeepTick/2 {
 		u.lastTick = e.now
+		e.Keyspace.Store.Heap.Settle()
 		for _, tick := range u.ticks {
 			tick()
 		}

@@ -139,10 +139,7 @@ func (db *DB) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) 
 	var buffer [80]table.Slot
 	for {
 		var slots []table.Slot
-		slots, cursor = db.index.Scan(cursor, min(count, 64), buffer[:0])
-		for _, slot := range slots {
-			db.ks.prefetchRecord(slot)
-		}
+		slots, cursor = db.scanSlots(cursor, min(count, 64), buffer[:0])
 		for _, slot := range slots {
 			if r := db.liveRecord(slot); r != nil {
 				visit(r.key(), r.kind())
@@ -152,6 +149,15 @@ func (db *DB) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) 
 			return cursor
 		}
 	}
+}
+
+// scanSlots is table.Table.Scan for a caller that will read the records.
+func (db *DB) scanSlots(cursor uint64, count int, dst []table.Slot) ([]table.Slot, uint64) {
+	slots, cursor := db.index.Scan(cursor, count, dst)
+	for _, slot := range slots {
+		db.ks.prefetchRecord(slot)
+	}
+	return slots, cursor
 }
 
 // RandomKey returns a key, each with equal chance.

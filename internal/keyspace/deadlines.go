@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/redpoll/redpoll/internal/config"
@@ -20,10 +19,6 @@ func withDeadline(flags byte, deadline int64) byte {
 	return flags | flagDeadline
 }
 
-func (r record) putDeadline(deadline int64) {
-	binary.LittleEndian.PutUint64(r[headerBytes:], uint64(deadline))
-}
-
 // Deadline returns the key's deadline.
 func (e *Entry) Deadline() int64 {
 	if !e.Exists() {
@@ -35,17 +30,14 @@ func (e *Entry) Deadline() int64 {
 // SetDeadline changes the deadline of a key that exists.
 func (e *Entry) SetDeadline(deadline int64) {
 	old, payload := e.Deadline(), e.payload()
-	stale := e.reshape(withDeadline(e.flags(), deadline), len(payload))
+	stale := e.reshape(e.flags(), len(payload), deadline)
 	copy(e.payload(), payload)
 	e.free(stale, 0)
 	e.changeDeadline(old, deadline)
 }
 
-// changeDeadline fills in a record that already has the shape for it.
+// changeDeadline tells the database of a deadline that the record already has.
 func (e *Entry) changeDeadline(old, deadline int64) {
-	if deadline != NoDeadline {
-		e.record.putDeadline(deadline)
-	}
 	if e.draft || old == deadline {
 		return
 	}

@@ -67,7 +67,7 @@ func (ks *Keyspace) Garbage() int { return len(ks.garbage) }
 // Tidy does a small step of freeing memory, and reports whether there was any to do.
 func (ks *Keyspace) Tidy() bool {
 	if len(ks.garbage) == 0 {
-		return ks.dropEmptyIndex() || ks.heap.Trim()
+		return ks.heap.Trim() || ks.defragment() || ks.dropEmptyIndex()
 	}
 	if !ks.garbage[0].Release() {
 		ks.garbage[0], ks.garbage = nil, ks.garbage[1:]

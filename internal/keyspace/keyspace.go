@@ -49,15 +49,16 @@ type Keyspace struct {
 	Events  config.Events
 	Stats   Stats
 
-	now      int64
-	second   uint32 // of now, as records keep it
-	heap     *memory.Heap
-	observer Observer
-	dbs      []DB
-	larges   largeValues
-	garbage  []releaser
-	sweeper  sweeper
-	epoch    uint64 // changes whenever a record leaves its block or its database
+	now          int64
+	second       uint32 // of now, as records keep it
+	heap         *memory.Heap
+	observer     Observer
+	dbs          []DB
+	larges       largeValues
+	garbage      []releaser
+	sweeper      sweeper
+	defragmenter defragmenter
+	epoch        uint64 // changes whenever a record leaves its block or its database
 
 	entries     [maxLentEntries]Entry // lent to the running command
 	entriesLent uint

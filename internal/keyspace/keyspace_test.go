@@ -71,7 +71,7 @@ func (m *model) text() string {
 	return string(text)
 }
 
-func (m *model) deadline() int64 { return m.Int64N(2) * (m.ks.now + m.Int64N(100)) }
+func (m *model) deadline() int64 { return m.Int64N(2) * (m.ks.now + m.Int64N(100) + m.Int64N(8)/7<<60) }
 
 func (m *model) lookUp(db int, name string) (*Entry, value) {
 	e := m.ks.DB(db).named(name)
@@ -278,5 +278,40 @@ func TestStaleHints(t *testing.T) {
 		change(db)
 		require.Equal(t, db.named("k").ref, db.Find([]byte("k"), &p.Hints[0], ToPeek).ref, name)
 		require.Equal(t, ks.DB(1).named("k").ref, ks.DB(1).Find([]byte("k"), &p.Hints[0], ToPeek).ref, name)
+	}
+}
+
+func TestTidyRecoversHoles(t *testing.T) {
+	ks, _ := newKeyspace(t)
+	db := ks.DB(0)
+	const keys = 40_000
+	value := func(i int) []byte { return []byte(strings.Repeat(strconv.Itoa(i), 10+i%3*40)) }
+	for i := range keys {
+		db.named(strconv.Itoa(i)).SetString(value(i), NoDeadline)
+		z, _ := db.named("z" + strconv.Itoa(i%10)).SortedSet()
+		z.Add(datatypes.Scored{Member: value(i)})
+		ks.EndCommand()
+	}
+	for i := range keys {
+		if i%10 != 0 {
+			db.named(strconv.Itoa(i)).Delete()
+			db.named("z" + strconv.Itoa(i%10)).Delete()
+			ks.EndCommand()
+		}
+	}
+	for ks.Garbage() > 0 {
+		ks.Tidy()
+	}
+	require.Greater(t, ks.heap.Waste(), ks.heap.Used())
+	for more := true; more; {
+		more = ks.Tidy()
+	}
+	require.Less(t, ks.heap.Waste(), ks.heap.Used()/8)
+	for i := 0; i < keys; i += 10 {
+		require.Equal(t, value(i), db.named(strconv.Itoa(i)).Bytes())
+		z, _ := db.named("z0").SortedSet()
+		_, found := z.Score(value(i))
+		require.True(t, found)
+		ks.EndCommand()
 	}
 }

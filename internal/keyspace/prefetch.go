@@ -87,7 +87,7 @@ func (p *Prefetcher) advance(ks *Keyspace, end int) {
 }
 
 func (ks *Keyspace) prefetchRecord(slot table.Slot) {
-	ks.heap.Prefetch(memory.Ref(slot.Name()), 0, recordPrefetchBytes)
+	ks.heap.Prefetch(memory.Ref(slot.Name()), recordPrefetchBytes)
 }
 
 func (ks *Keyspace) prefetchValue(hint *Hint) {
@@ -96,7 +96,7 @@ func (ks *Keyspace) prefetchValue(hint *Hint) {
 		return
 	}
 	r := record(glimpse[:])
-	start := headerBytes + int(r[0]&flagDeadline) + int(r[keySizeAt])
+	start := keyOffset(r[0]) + int(r[keySizeAt])
 	switch end := start + r.payloadSize(); {
 	case r.has(flagLarge) && hint.HasMember:
 		hint.large = 1 + binary.LittleEndian.Uint32(r[start:])

@@ -24,14 +24,14 @@ func (k Kind) String() string { return [...]string{"none", "string", "list", "ha
 
 // A record is the block that holds a key, and runs on past its end:
 //
-//	flags       1 byte, the Kind and the bits below
-//	used        3 bytes, the second of the last access
-//	key size    1 byte, or longKey
-//	payload size 1 byte
-//	deadline    8 bytes, if flagDeadline is set
-//	key size    4 bytes, if it is longKey above
+//	flags         1 byte, the Kind and the bits below
+//	used          3 bytes, the second of the last access
+//	key size      1 byte, or wide
+//	payload size  1 byte
+//	deadline      6 bytes, if flagDeadline is set
+//	wide part     if wide: 2 more bytes of the deadline, and 4 of key size
 //	key
-//	payload     the value, or where to find it
+//	payload       the value, or where to find it
 //
 // So a short key with a short value costs six bytes more than they do, and is
 // read with one cache miss.
@@ -47,8 +47,12 @@ const (
 	keySizeAt     = 4
 	payloadSizeAt = 5
 	headerBytes   = 6
-	longKey       = 255
+	deadlineBytes = 6
+	wideBytes     = 6
+	wide          = 255
 	clockMask     = 1<<24 - 1
+
+	maxNarrowDeadline = 1<<(8*deadlineBytes) - 1
 
 	maxInlineBytes = 255
 	externalBytes  = 12
@@ -59,10 +63,14 @@ func (r record) kind() Kind         { return Kind(r[0] & kindMask) }
 func (r record) has(flag byte) bool { return r[0]&flag != 0 }
 func (r record) payloadSize() int   { return int(r[payloadSizeAt]) }
 
+func keyOffset(flags byte) int {
+	return headerBytes + int(flags&flagDeadline)/flagDeadline*deadlineBytes
+}
+
 func (r record) keyBounds() (start, end int) {
-	start = headerBytes + int(r[0]&flagDeadline) // the flag's value is the field's size
-	if r[keySizeAt] == longKey {
-		return start + 4, start + 4 + int(binary.LittleEndian.Uint32(r[start:]))
+	start = keyOffset(r[0])
+	if r[keySizeAt] == wide {
+		return start + wideBytes, start + wideBytes + int(binary.LittleEndian.Uint32(r[start+2:]))
 	}
 	return start, start + int(r[keySizeAt])
 }
@@ -82,7 +90,19 @@ func (r record) deadline() int64 {
 	if !r.has(flagDeadline) {
 		return 0
 	}
-	return int64(binary.LittleEndian.Uint64(r[headerBytes:]))
+	deadline := int64(binary.LittleEndian.Uint64(r[headerBytes:]))
+	if r[keySizeAt] != wide {
+		deadline &= maxNarrowDeadline
+	}
+	return deadline
+}
+
+func (r record) putDeadline(deadline int64) {
+	binary.LittleEndian.PutUint32(r[headerBytes:], uint32(deadline))
+	binary.LittleEndian.PutUint16(r[headerBytes+4:], uint16(deadline>>32))
+	if r[keySizeAt] == wide {
+		binary.LittleEndian.PutUint16(r[headerBytes+deadlineBytes:], uint16(deadline>>48))
+	}
 }
 
 func (r record) expiredAt(now int64) bool { return r.has(flagDeadline) && r.deadline() < now }
@@ -96,23 +116,26 @@ func (r record) touch(second uint32) {
 	}
 }
 
-// payloadOffset returns where the payload starts in a record with these flags and key.
-func payloadOffset(flags byte, key []byte) int {
-	offset := headerBytes + int(flags&flagDeadline) + len(key)
-	if len(key) >= longKey {
-		offset += 4
-	}
-	return offset
+func needsWide(key []byte, deadline int64) bool {
+	return len(key) >= wide || deadline > maxNarrowDeadline
 }
 
-// init writes the flags and the key.
-func (r record) init(flags byte, key []byte) {
-	r[0], r[keySizeAt] = flags, byte(min(len(key), longKey))
-	offset := payloadOffset(flags, key) - len(key)
-	if len(key) >= longKey {
-		binary.LittleEndian.PutUint32(r[offset-4:], uint32(len(key)))
+// payloadOffset returns where the payload starts in a record with these flags, key and deadline.
+func payloadOffset(flags byte, key []byte, deadline int64) int {
+	if needsWide(key, deadline) {
+		return keyOffset(flags) + wideBytes + len(key)
 	}
-	copy(r[offset:], key)
+	return keyOffset(flags) + len(key)
+}
+
+// init writes the flags and the key, which ends at payloadAt.
+func (r record) init(flags byte, key []byte, payloadAt int) {
+	start := payloadAt - len(key)
+	if r[0], r[keySizeAt] = flags, byte(len(key)); start > keyOffset(flags) {
+		r[keySizeAt] = wide
+		binary.LittleEndian.PutUint32(r[start-4:], uint32(len(key)))
+	}
+	copy(r[start:], key)
 }
 
 func external(payload []byte) (ref memory.Ref, size int) {

@@ -48,53 +48,56 @@ func (e *Entry) Contents() ([]byte, datatypes.Large) {
 	return e.Bytes(), nil
 }
 
-// reshape gives the key a record with these flags and room for a payload, which
-// is left arbitrary. If that is a new block it returns the old one, for the
-// caller to copy from and then free.
-func (e *Entry) reshape(flags byte, payloadSize int) (stale memory.Ref) {
+// reshape gives the key a record with these flags and deadline, and room for a
+// payload, which is left arbitrary. If that is a new block it returns the old
+// one, for the caller to copy from and then free.
+func (e *Entry) reshape(flags byte, payloadSize int, deadline int64) (stale memory.Ref) {
 	const layout = flagDeadline | flagExternal | flagLarge
-	if e.Exists() && (flags^e.record[0])&layout == 0 {
-		if old := e.record.payloadSize(); old == payloadSize || memory.Round(e.payloadAt+old) == memory.Round(e.payloadAt+payloadSize) {
-			e.record[0], e.record[payloadSizeAt], e.kind = flags, byte(payloadSize), Kind(flags&kindMask)
-			return 0
-		}
+	flags = withDeadline(flags, deadline)
+	payloadAt := payloadOffset(flags, e.name, deadline)
+	if !e.Exists() || (flags^e.record[0])&layout != 0 || payloadAt != e.payloadAt ||
+		memory.Round(payloadAt+e.record.payloadSize()) != memory.Round(payloadAt+payloadSize) {
+		stale = e.ref
+		e.newRecord(flags, payloadAt, payloadSize)
 	}
-	ks, payloadAt := e.db.ks, payloadOffset(flags, e.name)
+	e.record[0], e.record[payloadSizeAt], e.kind = flags, byte(payloadSize), Kind(flags&kindMask)
+	if deadline != NoDeadline {
+		e.record.putDeadline(deadline)
+	}
+	return stale
+}
+
+func (e *Entry) newRecord(flags byte, payloadAt, payloadSize int) {
+	ks, old := e.db.ks, e.ref
 	ref := ks.heap.Alloc(payloadAt + payloadSize)
 	r := record(ks.heap.At(ref))
-	r.init(flags, e.name)
-	r[payloadSizeAt] = byte(payloadSize)
+	r.init(flags, e.name, payloadAt)
 	r.touch(ks.second)
-	if r.has(flagDeadline) {
-		r.putDeadline(e.Deadline())
-	}
-	stale = e.ref
 	e.bind(ref, r, payloadAt)
 	switch {
 	case e.draft:
-	case stale != 0:
+	case old != 0:
 		ks.epoch++
-		e.db.index.Rename(e.hash, uint64(stale), uint64(ref))
+		e.db.index.Rename(e.hash, uint64(old), uint64(ref))
 	default:
 		e.db.index.Insert(e.hash, uint64(ref))
 		e.Notify(Event{config.EventsNew, "new"})
 	}
-	return stale
 }
 
 // resize makes room for size bytes of value, with spare more if it must
 // allocate. It returns the room and the blocks that the old value may lie in,
 // for the caller to copy from and then free.
-func (e *Entry) resize(flags byte, size, spare int) (room []byte, staleRecord, staleBlock memory.Ref) {
+func (e *Entry) resize(flags byte, size, spare int, deadline int64) (room []byte, staleRecord, staleBlock memory.Ref) {
 	heap, block := e.db.ks.heap, e.externalBlock()
 	if size <= maxInlineBytes {
-		staleRecord = e.reshape(flags&^flagExternal, size)
+		staleRecord = e.reshape(flags&^flagExternal, size, deadline)
 		return e.payload(), staleRecord, block
 	}
 	if block == 0 || size > heap.Size(block) || size < heap.Size(block)*3/4 {
 		block, staleBlock = heap.Alloc(size+spare), block
 	}
-	staleRecord = e.reshape(flags|flagExternal, externalBytes)
+	staleRecord = e.reshape(flags|flagExternal, externalBytes, deadline)
 	putExternal(e.payload(), block, size)
 	return heap.Bytes(block, size), staleRecord, staleBlock
 }
@@ -118,7 +121,7 @@ func (e *Entry) Splice(at, remove, insert int) []byte {
 		e.record[0] = flags
 		return old
 	}
-	value, staleRecord, staleBlock := e.resize(flags, len(old)-remove+insert, spare)
+	value, staleRecord, staleBlock := e.resize(flags, len(old)-remove+insert, spare, e.Deadline())
 	copy(value[at+insert:], old[at+remove:])
 	copy(value, old[:at])
 	e.free(staleRecord, staleBlock)
@@ -132,13 +135,13 @@ func (e *Entry) Edited() bool { return e.flags()&flagEdited != 0 }
 // value must not lie in the key's own.
 func (e *Entry) SetString(value []byte, deadline int64) {
 	old, flags := e.Deadline(), withDeadline(byte(String), deadline)
-	if e.Exists() && e.record[0] == flags && e.record.payloadSize() == len(value) {
+	if e.Exists() && e.record[0] == flags && e.record.payloadSize() == len(value) && old == deadline {
 		copy(e.record[e.payloadAt:], value)
 	} else {
 		if e.flags()&flagLarge != 0 {
 			e.db.ks.freeValue(e.record)
 		}
-		room, staleRecord, staleBlock := e.resize(flags, len(value), 0)
+		room, staleRecord, staleBlock := e.resize(flags, len(value), 0, deadline)
 		copy(room, value)
 		e.free(staleRecord, staleBlock)
 	}
@@ -150,7 +153,7 @@ func (e *Entry) SetString(value []byte, deadline int64) {
 // SetLarge implements datatypes.Cell.
 func (e *Entry) SetLarge(large datatypes.Large) {
 	block := e.externalBlock()
-	e.free(e.reshape(e.flags()&^flagExternal|flagLarge, largeBytes), block)
+	e.free(e.reshape(e.flags()&^flagExternal|flagLarge, largeBytes, e.Deadline()), block)
 	e.db.ks.larges.add(e.payload(), large)
 }
 
@@ -161,7 +164,7 @@ func (e *Entry) Take(source *Entry) {
 		e.db.ks.freeValue(e.record)
 	}
 	old := e.Deadline()
-	e.free(e.reshape(source.flags(), len(source.payload())), 0)
+	e.free(e.reshape(source.flags(), len(source.payload()), source.Deadline()), 0)
 	copy(e.payload(), source.payload())
 	e.changeDeadline(old, source.Deadline())
 	source.removeRecord()
@@ -174,7 +177,7 @@ func (e *Entry) Clone() *Entry {
 	if bytes, large := e.Contents(); large != nil {
 		draft.SetLarge(large.Clone())
 	} else {
-		room, _, _ := draft.resize(e.flags()&^flagDeadline, len(bytes), 0)
+		room, _, _ := draft.resize(e.flags(), len(bytes), 0, NoDeadline)
 		copy(room, bytes)
 	}
 	draft.SetDeadline(e.Deadline())

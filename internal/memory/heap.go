@@ -30,11 +30,15 @@ type Heap struct {
 	mappings [][]byte // by chunk number; apart from chunks, to keep At in the cache
 	chunks   []*chunk // nil where the number is unused, or its mapping is one huge block
 	open     [classCount]*span
+	usage    [classCount]classUsage
 
 	firstWithRoom int // no earlier chunk has a free page
 	dirtyPages    int
 	usedBytes     int64
 	mappedBytes   int64
+
+	frontier      *chunk // the last to have a page used for the first time
+	grew, settled bool   // since Settle was last called, and in the interval before
 }
 
 // NewHeap returns a heap that has mapped nothing yet.
@@ -45,6 +49,11 @@ func NewHeap() *Heap {
 // At returns the memory from the start of a block on, for blocks that state
 // their own length.
 func (h *Heap) At(r Ref) []byte { return h.mappings[r.chunk()][r.offset():] }
+
+// AtOffset is At from an offset in the block on.
+func (h *Heap) AtOffset(r Ref, offset int) []byte {
+	return h.mappings[r.chunk()][int(r.offset())+offset:]
+}
 
 // Bytes returns the first size bytes of a block.
 func (h *Heap) Bytes(r Ref, size int) []byte { return h.At(r)[:size] }
@@ -95,6 +104,7 @@ func (h *Heap) Alloc(size int) Ref {
 	if s.live++; s.live == s.capacity {
 		h.unlink(s)
 	}
+	h.usage[class].live++
 	h.usedBytes += int64(s.blockBytes)
 	return makeRef(s.chunk, offset)
 }
@@ -115,6 +125,7 @@ func (h *Heap) Free(r Ref) {
 	poison(block)
 	binary.LittleEndian.PutUint32(block, s.freed)
 	s.freed = r.offset()
+	h.usage[s.class].live--
 	h.usedBytes -= int64(s.blockBytes)
 	if s.live == s.capacity {
 		h.link(s)

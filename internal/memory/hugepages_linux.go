@@ -2,5 +2,11 @@ package memory
 
 import "golang.org/x/sys/unix"
 
-// preferHugePages is only advice, which a kernel without them refuses.
-func preferHugePages(mapping []byte) { _ = unix.Madvise(mapping, unix.MADV_HUGEPAGE) }
+// adviseHugePages ignores the error of a kernel that has none.
+func adviseHugePages(mapping []byte, wanted bool) {
+	advice := unix.MADV_NOHUGEPAGE
+	if wanted {
+		advice = unix.MADV_HUGEPAGE
+	}
+	_ = unix.Madvise(mapping, advice)
+}

@@ -21,7 +21,7 @@ func (h *Heap) mapChunk(size int) uint32 {
 		panic(fmt.Errorf("out of memory: map %d bytes: %w", size, err))
 	}
 	if h.mappedBytes >= smallPagedBytes {
-		preferHugePages(mapping)
+		adviseHugePages(mapping, true)
 	}
 	h.mappedBytes += int64(size)
 	number := 1 + slices.IndexFunc(h.mappings[1:], func(m []byte) bool { return m == nil })

@@ -3,7 +3,6 @@ package memory
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
 const (
@@ -31,6 +30,9 @@ type chunk struct {
 	free      pageSet
 	dirty     pageSet // free, but not given back to the system yet
 	freePages int
+	touched   int  // no page from this one on was ever used
+	holes     int  // pages that were given back and not used since
+	holed     bool // it has so many that huge pages are turned off
 }
 
 func (c *chunk) spanAt(offset uint32) *span { return &c.spans[c.firstPage[offset>>pageShift]] }
@@ -71,7 +73,16 @@ func (h *Heap) newSpan(class int) *span {
 		if c.dirty.has(page) {
 			c.dirty.remove(page)
 			h.dirtyPages--
+		} else {
+			c.holes, h.grew = max(c.holes-1, 0), true
 		}
+	}
+	if c.holed && c.holes == 0 {
+		c.holed = false
+		adviseHugePages(h.mappings[number], true)
+	}
+	if first+pages > c.touched {
+		c.touched, h.frontier = first+pages, c
 	}
 	c.freePages -= pages
 	s := &c.spans[first]
@@ -80,6 +91,7 @@ func (h *Heap) newSpan(class int) *span {
 		blockBytes: uint32(blockBytes), capacity: uint32(pages * pageBytes / blockBytes),
 		fresh: uint32(first * pageBytes), freed: noOffset,
 	}
+	h.usage[class].capacity += int(s.capacity)
 	h.link(s)
 	return s
 }
@@ -112,6 +124,7 @@ func (h *Heap) freeSpan(s *span) {
 		c.free.add(page)
 		c.dirty.add(page)
 	}
+	h.usage[s.class].capacity -= int(s.capacity)
 	c.freePages += int(s.pages)
 	h.dirtyPages += int(s.pages)
 	h.firstWithRoom = min(h.firstWithRoom, int(s.chunk))
@@ -134,27 +147,4 @@ func (h *Heap) unlink(s *span) {
 	if s.next != nil {
 		s.next.prev = s.prev
 	}
-}
-
-// Trim gives one run of empty pages back to the system, and reports whether it
-// found one. A few are kept, since a busy server needs them again at once.
-func (h *Heap) Trim() bool {
-	const minSparePages, maxRunPages = 2, 32
-	if h.dirtyPages <= minSparePages+int(h.usedBytes>>pageShift)/256 {
-		return false
-	}
-	for number, c := range slices.Backward(h.chunks) {
-		if c == nil || c.dirty == (pageSet{}) {
-			continue
-		}
-		first := c.dirty.findRun(1)
-		end := first
-		for ; end < min(chunkPages, first+maxRunPages) && c.dirty.has(end); end++ {
-			c.dirty.remove(end)
-		}
-		h.dirtyPages -= end - first
-		discard(h.mappings[number][first*pageBytes : end*pageBytes])
-		return true
-	}
-	return false
 }

@@ -12,7 +12,17 @@ func sizeOf[T comparable]() int {
 func AllocSlice[T comparable](h *Heap, n int) (Ref, []T) {
 	size := Round(n * sizeOf[T]())
 	ref := h.Alloc(size)
-	return ref, unsafe.Slice((*T)(unsafe.Pointer(&h.At(ref)[0])), size/sizeOf[T]())
+	return ref, view[T](h, ref, size/sizeOf[T]())
+}
+
+func view[T comparable](h *Heap, ref Ref, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(&h.At(ref)[0])), n)
+}
+
+// RelocateSlice is Relocate for a block from AllocSlice.
+func RelocateSlice[T comparable](h *Heap, ref Ref, items []T) (Ref, []T) {
+	ref = h.Relocate(ref)
+	return ref, view[T](h, ref, cap(items))[:len(items)]
 }
 
 // A Vector is a growable array in a block. T is as for AllocSlice.
@@ -34,6 +44,13 @@ func (v *Vector[T]) Append(h *Heap) {
 	clear(v.Items[n:])
 }
 
+// Relocate offers the vector's block to Heap.Relocate.
+func (v *Vector[T]) Relocate(h *Heap) {
+	if v.ref != 0 {
+		v.ref, v.Items = RelocateSlice(h, v.ref, v.Items)
+	}
+}
+
 // Size returns the bytes that the vector occupies.
 func (v *Vector[T]) Size() int { return cap(v.Items) * sizeOf[T]() }
 
@@ -43,9 +60,9 @@ func (v *Vector[T]) Free(h *Heap) {
 	*v = Vector[T]{}
 }
 
-// Prefetch starts loading size bytes at an offset of a block.
-func (h *Heap) Prefetch(r Ref, offset, size int) {
-	prefetch(unsafe.Pointer(&h.mappings[r.chunk()][int(r.offset())+offset]), size)
+// Prefetch starts loading the first size bytes from a block's start on.
+func (h *Heap) Prefetch(r Ref, size int) {
+	prefetch(unsafe.Pointer(&h.mappings[r.chunk()][r.offset()]), size)
 }
 
 // Prefetch starts loading items into the cache, and does not wait for them.

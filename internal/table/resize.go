@@ -7,7 +7,7 @@ import (
 	"github.com/redpoll/redpoll/internal/memory"
 )
 
-// A segment is rebuilt at 3/4 full and grows at 9/10, so a slot costs about ten
+// A segment is rebuilt at 4/5 full and grows at 15/16, so a slot costs under ten
 // bytes at every size. It splits at a size that the sweeper can read whole for
 // the sake of one expired key.
 const (
@@ -17,7 +17,7 @@ const (
 	minSpill   = 8
 )
 
-func (s *segment) full() bool   { return s.count*10 >= s.homes*9 }
+func (s *segment) full() bool   { return s.count*16 >= s.homes*15 }
 func (s *segment) sparse() bool { return s.count*5 < s.homes*2 && s.homes > 2*minHomes }
 
 // newSegment builds a segment of sorted slots. The caller enters it in the directory.
@@ -39,8 +39,8 @@ func (t *Table) freeSegment(s *segment) {
 }
 
 func (t *Table) rebuild(s *segment, sorted []Slot) {
-	homes := max(len(sorted)*4/3, minHomes)
-	for spill := minSpill + homes/64; ; spill *= 2 {
+	homes := max(len(sorted)*5/4, minHomes)
+	for spill := minSpill + homes/128; ; spill *= 2 {
 		t.heap.Free(s.ref)
 		s.ref, s.slots = memory.AllocSlice[Slot](t.heap, homes+spill)
 		s.homes = uint32(len(s.slots) - spill)
@@ -55,7 +55,7 @@ func (t *Table) rebuild(s *segment, sorted []Slot) {
 }
 
 func (t *Table) grow(s *segment) {
-	var buffer [splitCount * 5 / 4]Slot
+	var buffer [splitCount * 4 / 3]Slot
 	sorted := s.appendUsed(buffer[:0])
 	if len(sorted) < splitCount || s.depth == maxDepth {
 		t.rebuild(s, sorted)
@@ -95,6 +95,16 @@ func (t *Table) shrink(s *segment) {
 	if s.depth == 0 && len(t.directory) > 1 {
 		t.directory, t.shift = []*segment{s}, hashBits
 	}
+}
+
+// Defragment offers one of the table's blocks to memory.Heap.Relocate, and reports
+// whether later steps have more.
+func (t *Table) Defragment(step int) (more bool) {
+	if step < len(t.segments) {
+		s := t.segments[step]
+		s.ref, s.slots = memory.RelocateSlice(t.heap, s.ref, s.slots)
+	}
+	return step+1 < len(t.segments)
 }
 
 func (t *Table) doubleDirectory() {

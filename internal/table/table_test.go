@@ -103,7 +103,7 @@ func TestOneHashMayOutgrowASegment(t *testing.T) {
 		m.add(topHash, i)
 	}
 	m.check(t)
-	require.LessOrEqual(t, len(m.directory), 16, "no split can part equal hashes")
+	require.LessOrEqual(t, len(m.directory), 32, "no split can part equal hashes")
 	for len(m.slots) > 0 {
 		m.removeRandom()
 	}

@@ -1,6 +1,6 @@
 export CGO_ENABLED ?= 0
 
-.PHONY: build run test race lint record docs
+.PHONY: build run test race lint record docs bench
 
 build:
 	go build -trimpath -o bin/redpoll ./cmd/redpoll
@@ -27,3 +27,8 @@ record:
 # Rewrites the pages that are generated from the command and settings tables.
 docs:
 	go test ./server -run TestGeneratedDocs -update
+
+# Measures Redpoll beside the servers named by REDIS_SERVER and VALKEY_SERVER, on
+# Linux with two cores or more. Flags go in ARGS, as in: make bench ARGS='-rows piped/'
+bench: build
+	go run ./tests/bench $(ARGS) bin/redpoll $(REDIS_SERVER) $(VALKEY_SERVER)

@@ -11,6 +11,7 @@ require (
 	github.com/zeebo/xxh3 v1.2.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/sys v0.51.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

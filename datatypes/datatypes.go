@@ -16,6 +16,7 @@ import (
 	"hash/maphash"
 	"math/rand/v2"
 
+	"github.com/redpoll/redpoll/internal/chain"
 	"github.com/redpoll/redpoll/internal/memory"
 	"github.com/redpoll/redpoll/internal/pack"
 	"github.com/redpoll/redpoll/internal/table"
@@ -56,6 +57,8 @@ type Large interface {
 	Len() int
 	// Size returns the bytes that it occupies.
 	Size() int
+	// Nodes returns its contents, each node of which is a Run.
+	Nodes() *chain.Chain
 	// Clone returns a copy.
 	Clone() Large
 	// Defragment is like table.Table.Defragment.

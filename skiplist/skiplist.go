@@ -50,6 +50,9 @@ func (l *List) Len() int { return l.count }
 // Size returns the bytes that the list occupies.
 func (l *List) Size() int { return l.leaves.Size() + l.branches.Size() }
 
+// Leaves returns the bottom level, each node of which is a Run.
+func (l *List) Leaves() *chain.Chain { return &l.leaves }
+
 // Run returns the entries of a leaf.
 func (l *List) Run(leaf Leaf) Run { return l.leaves.Bytes(leaf) }
 

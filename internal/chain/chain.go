@@ -36,6 +36,7 @@ type Chain struct {
 	nodes       memory.Vector[Node]
 	First, Last ID
 	unused      ID // the head of a list, through Next, of IDs to use again
+	frozen      *Frozen
 }
 
 // New returns an empty chain.
@@ -58,7 +59,10 @@ func (c *Chain) At(id ID, offset int) []byte {
 }
 
 // Edit returns a node's run, for changing in place.
-func (c *Chain) Edit(id ID) []byte { return c.Bytes(id) }
+func (c *Chain) Edit(id ID) []byte {
+	c.preserve(id)
+	return c.Bytes(id)
+}
 
 // Size returns the bytes that the chain occupies.
 func (c *Chain) Size() int {
@@ -79,6 +83,10 @@ func (c *Chain) Insert(prev ID, capacity int) ID {
 		c.nodes.Append(c.heap)
 		id = ID(len(c.nodes.Items))
 	}
+	if c.frozen != nil {
+		c.frozen.settle(id) // It is no part of the view.
+		c.preserve(prev)
+	}
 	next := *c.linkAfter(prev)
 	capacity = memory.Round(max(capacity, 1))
 	*c.Node(id) = Node{ref: c.heap.Alloc(capacity), capacity: uint32(capacity), Prev: prev, Next: next}
@@ -89,8 +97,9 @@ func (c *Chain) Insert(prev ID, capacity int) ID {
 // Remove frees a node.
 func (c *Chain) Remove(id ID) {
 	n := c.Node(id)
+	c.heap.Free(c.bequeath(id))
+	c.preserve(n.Prev)
 	*c.linkAfter(n.Prev), *c.linkBefore(n.Next) = n.Next, n.Prev
-	c.heap.Free(n.ref)
 	*n = Node{Next: c.unused}
 	c.unused = id
 }
@@ -113,7 +122,7 @@ func (c *Chain) linkBefore(id ID) *ID {
 // returns the gap for the caller to fill. It moves the shorter side if it can.
 func (c *Chain) Splice(id ID, at, remove, insert int) []byte {
 	n := c.Node(id)
-	old := c.Bytes(id)
+	old := c.Edit(id)
 	growth := insert - remove
 	size, start, ref := len(old)+growth, int(n.start), n.ref
 	frontMoves := at < len(old)-at-remove
@@ -194,11 +203,11 @@ func (c *Chain) Defragment(step int) (more bool) {
 func (c *Chain) Release() (more bool) {
 	const nodesPerCall = 64
 	for range nodesPerCall {
-		if c.Last == 0 {
+		if c.First == 0 {
 			c.nodes.Free(c.heap)
 			return false
 		}
-		c.Remove(c.Last)
+		c.Remove(c.First)
 	}
 	return true
 }

@@ -33,7 +33,7 @@ var expireCommands = []command{
 var eventExpire = genericEvent("expire")
 
 // hasPassed reports whether a new deadline deletes the key at once.
-func hasPassed(c *call, deadline int64) bool { return deadline <= c.Now() }
+func hasPassed(c *call, deadline int64) bool { return c.Engine.Keyspace.HasPassed(deadline) }
 
 // expireAt gives a key a deadline and logs that. If it has passed, the key need not exist.
 func expireAt(c *call, e *keyspace.Entry, deadline int64) {

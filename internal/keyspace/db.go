@@ -18,6 +18,10 @@ type contents struct {
 	index           table.Table // names each key's record
 	deadlines       int
 	deadlineSeconds int64 // their sum, for the average
+
+	snapshotDB int  // its index when the last snapshot started
+	inSnapshot bool // which has not walked all of it yet
+	flushed    bool
 }
 
 func (ks *Keyspace) newContents() *contents { return &contents{index: table.New(ks.heap)} }
@@ -28,7 +32,7 @@ func (db *DB) Len() int { return db.index.Len() }
 // A Purpose is why a key is looked up.
 type Purpose uint8
 
-// The purposes.
+// The purposes. Without ToWrite, a key may only be deleted or have its deadline changed.
 const (
 	ToPeek  Purpose = iota // leaves no trace
 	ToWrite                // counts as a use of the key
@@ -54,11 +58,13 @@ func (db *DB) Find(name []byte, hint *Hint, purpose Purpose) *Entry {
 			}
 		}
 	}
-	if e.Exists() && e.record.expiredAt(ks.now) {
+	if e.Exists() && e.record.expiredAt(ks.expiredBefore) {
 		e.expire()
 	}
 	if purpose != ToPeek && e.Exists() {
-		e.record.touch(ks.second)
+		if e.record.touch(ks.second); purpose == ToWrite {
+			e.preserve()
+		}
 	}
 	if purpose == ToRead {
 		e.CountRead()
@@ -90,6 +96,12 @@ func (e *Entry) countMiss() {
 	e.db.ks.Stats.Misses++
 	e.Notify(Event{config.EventsKeyMiss, "keymiss"})
 }
+
+// Reserve sizes the index of an empty database for some keys.
+func (db *DB) Reserve(keys int) { db.index.Reserve(keys) }
+
+// NewDraft is Draft for a caller that fills it across commands, while loading.
+func (db *DB) NewDraft() *Entry { return &Entry{db: db, draft: true} }
 
 // Draft returns a value that belongs to no key yet. It must be passed to
 // Entry.Take or deleted before the command ends.
@@ -139,7 +151,7 @@ func (db *DB) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) 
 	var buffer [80]table.Slot
 	for {
 		var slots []table.Slot
-		slots, cursor = db.scanSlots(cursor, min(count, 64), buffer[:0])
+		slots, cursor = db.ks.scanSlots(db.contents, cursor, min(count, 64), buffer[:0])
 		for _, slot := range slots {
 			if r := db.liveRecord(slot); r != nil {
 				visit(r.key(), r.kind())
@@ -152,10 +164,10 @@ func (db *DB) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) 
 }
 
 // scanSlots is table.Table.Scan for a caller that will read the records.
-func (db *DB) scanSlots(cursor uint64, count int, dst []table.Slot) ([]table.Slot, uint64) {
-	slots, cursor := db.index.Scan(cursor, count, dst)
+func (ks *Keyspace) scanSlots(c *contents, cursor uint64, count int, dst []table.Slot) ([]table.Slot, uint64) {
+	slots, cursor := c.index.Scan(cursor, count, dst)
 	for _, slot := range slots {
-		db.ks.prefetchRecord(slot)
+		ks.prefetchRecord(slot)
 	}
 	return slots, cursor
 }

@@ -29,6 +29,7 @@ func (e *Entry) Deadline() int64 {
 
 // SetDeadline changes the deadline of a key that exists.
 func (e *Entry) SetDeadline(deadline int64) {
+	e.preserve()
 	old, payload := e.Deadline(), e.payload()
 	stale := e.reshape(e.flags(), len(payload), deadline)
 	copy(e.payload(), payload)
@@ -76,7 +77,7 @@ func (e *Entry) expire() {
 // liveRecord returns the record that a slot names, unless its key has expired.
 func (db *DB) liveRecord(slot table.Slot) record {
 	r := record(db.ks.heap.At(memory.Ref(slot.Name())))
-	if !r.expiredAt(db.ks.now) {
+	if !r.expiredAt(db.ks.expiredBefore) {
 		return r
 	}
 	db.Find(db.ks.Store.Scratch.Copy(r.key()), nil, ToPeek).Done()
@@ -95,7 +96,7 @@ func (ks *Keyspace) Sweep() (swept bool) {
 	for range ks.dbs {
 		db := &ks.dbs[s.nextDB]
 		s.nextDB = (s.nextDB + 1) % len(ks.dbs)
-		if s.slots, swept = db.index.TakeDue(ks.now, s.slots[:0]); swept {
+		if s.slots, swept = db.index.TakeDue(ks.expiredBefore, s.slots[:0]); swept {
 			db.sweep(s.slots)
 			break
 		}

@@ -61,7 +61,7 @@ func (ks *Keyspace) defragment() bool {
 func (db *DB) relocateRecords(cursor uint64) uint64 {
 	var buffer [80]table.Slot
 	heap := db.ks.heap
-	slots, cursor := db.scanSlots(cursor, 64, buffer[:0])
+	slots, cursor := db.ks.scanSlots(db.contents, cursor, 64, buffer[:0])
 	for _, slot := range slots {
 		ref := heap.Relocate(memory.Ref(slot.Name()))
 		if uint64(ref) != slot.Name() {

@@ -60,6 +60,7 @@ func (e *Entry) Size() int {
 // Delete removes the key, if it exists.
 func (e *Entry) Delete() {
 	if e.Exists() {
+		e.preserve()
 		e.db.ks.freeValue(e.record)
 		e.removeRecord()
 	}

@@ -44,7 +44,7 @@ func (ks *Keyspace) freeValue(r record) {
 	switch {
 	case r.has(flagExternal):
 		block, _ := external(r.payload())
-		ks.heap.Free(block)
+		ks.freeBlock(block)
 	case r.has(flagLarge):
 		ks.discard(ks.larges.remove(r.payload()))
 	}
@@ -67,7 +67,7 @@ func (ks *Keyspace) Garbage() int { return len(ks.garbage) }
 // Tidy does a small step of freeing memory, and reports whether there was any to do.
 func (ks *Keyspace) Tidy() bool {
 	if len(ks.garbage) == 0 {
-		return ks.heap.Trim() || ks.defragment() || ks.dropEmptyIndex()
+		return ks.heap.Trim() || !ks.loading && (ks.defragment() || ks.dropEmptyIndex())
 	}
 	if !ks.garbage[0].Release() {
 		ks.garbage[0], ks.garbage = nil, ks.garbage[1:]
@@ -89,7 +89,9 @@ func (ks *Keyspace) dropEmptyIndex() (found bool) {
 
 func (db *DB) detach() {
 	db.ks.epoch++
-	db.ks.discard(&flushed{db.ks, db.contents})
+	if db.flushed = true; !db.inSnapshot {
+		db.ks.discard(&flushed{db.ks, db.contents})
+	}
 	db.contents = db.ks.newContents()
 }
 

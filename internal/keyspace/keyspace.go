@@ -49,16 +49,21 @@ type Keyspace struct {
 	Events  config.Events
 	Stats   Stats
 
-	now          int64
-	second       uint32 // of now, as records keep it
-	heap         *memory.Heap
-	observer     Observer
-	dbs          []DB
-	larges       largeValues
-	garbage      []releaser
-	sweeper      sweeper
-	defragmenter defragmenter
-	epoch        uint64 // changes whenever a record leaves its block or its database
+	now           int64
+	expiredBefore int64
+	loading       bool
+	second        uint32 // of now, as records keep it
+	heap          *memory.Heap
+	observer      Observer
+	dbs           []DB
+	larges        largeValues
+	garbage       []releaser
+	sweeper       sweeper
+	defragmenter  defragmenter
+	epoch         uint64 // changes whenever a record leaves its block or its database
+
+	snapshot *Snapshot
+	stamp    byte // the flagStamp of the records that a snapshot has no need of
 
 	entries     [maxLentEntries]Entry // lent to the running command
 	entriesLent uint
@@ -83,11 +88,26 @@ func (ks *Keyspace) Databases() int { return len(ks.dbs) }
 // DB returns a database by its index.
 func (ks *Keyspace) DB(index int) *DB { return &ks.dbs[index] }
 
-// Now returns the time by which deadlines are judged, in Unix milliseconds.
+// Now returns the time from which deadlines are counted, in Unix milliseconds.
 func (ks *Keyspace) Now() int64 { return ks.now }
 
 // SetNow moves that time.
-func (ks *Keyspace) SetNow(now int64) { ks.now, ks.second = now, uint32(now/1000)&clockMask }
+func (ks *Keyspace) SetNow(now int64) {
+	ks.now, ks.second, ks.expiredBefore = now, uint32(now/1000)&clockMask, now
+	if ks.loading {
+		ks.expiredBefore = NoDeadline
+	}
+}
+
+// SetLoading stops or restarts expiry and defragmentation. A log must meet the
+// keys that its commands met, and a loader keeps an Entry across commands.
+func (ks *Keyspace) SetLoading(loading bool) {
+	ks.loading = loading
+	ks.SetNow(ks.now)
+}
+
+// HasPassed reports whether a key that is given a deadline goes at once.
+func (ks *Keyspace) HasPassed(deadline int64) bool { return deadline <= ks.expiredBefore }
 
 // EndCommand takes back the entries and scratch space that a command used.
 func (ks *Keyspace) EndCommand() {

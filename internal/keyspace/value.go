@@ -53,7 +53,7 @@ func (e *Entry) Contents() ([]byte, datatypes.Large) {
 // one, for the caller to copy from and then free.
 func (e *Entry) reshape(flags byte, payloadSize int, deadline int64) (stale memory.Ref) {
 	const layout = flagDeadline | flagExternal | flagLarge
-	flags = withDeadline(flags, deadline)
+	flags = withDeadline(flags, deadline)&^flagStamp | e.db.ks.stamp
 	payloadAt := payloadOffset(flags, e.name, deadline)
 	if !e.Exists() || (flags^e.record[0])&layout != 0 || payloadAt != e.payloadAt ||
 		memory.Round(payloadAt+e.record.payloadSize()) != memory.Round(payloadAt+payloadSize) {
@@ -94,7 +94,7 @@ func (e *Entry) resize(flags byte, size, spare int, deadline int64) (room []byte
 		staleRecord = e.reshape(flags&^flagExternal, size, deadline)
 		return e.payload(), staleRecord, block
 	}
-	if block == 0 || size > heap.Size(block) || size < heap.Size(block)*3/4 {
+	if block == 0 || size > heap.Size(block) || size < heap.Size(block)*3/4 || e.db.ks.isPinned(block) {
 		block, staleBlock = heap.Alloc(size+spare), block
 	}
 	staleRecord = e.reshape(flags|flagExternal, externalBytes, deadline)
@@ -105,7 +105,7 @@ func (e *Entry) resize(flags byte, size, spare int, deadline int64) (room []byte
 func (e *Entry) free(staleRecord, staleBlock memory.Ref) {
 	if staleRecord|staleBlock != 0 {
 		e.db.ks.heap.Free(staleRecord)
-		e.db.ks.heap.Free(staleBlock)
+		e.db.ks.freeBlock(staleBlock)
 	}
 }
 
@@ -117,7 +117,7 @@ func (e *Entry) Splice(at, remove, insert int) []byte {
 		flags |= flagEdited
 		spare = min(len(old)/4, MaxValueBytes/4) // a string that has grown once will again
 	}
-	if e.Exists() && remove == insert {
+	if e.Exists() && remove == insert && (len(old) <= maxCopiedBytes || e.db.ks.snapshot == nil) {
 		e.record[0] = flags
 		return old
 	}
@@ -134,7 +134,7 @@ func (e *Entry) Edited() bool { return e.flags()&flagEdited != 0 }
 // SetString replaces the key's value, of whatever kind, and its deadline. The
 // value must not lie in the key's own.
 func (e *Entry) SetString(value []byte, deadline int64) {
-	old, flags := e.Deadline(), withDeadline(byte(String), deadline)
+	old, flags := e.Deadline(), withDeadline(byte(String), deadline)|e.db.ks.stamp
 	if e.Exists() && e.record[0] == flags && e.record.payloadSize() == len(value) && old == deadline {
 		copy(e.record[e.payloadAt:], value)
 	} else {

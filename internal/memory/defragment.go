@@ -32,7 +32,7 @@ func (h *Heap) Relocate(r Ref) Ref {
 		return r
 	}
 	s := c.spanAt(r.offset())
-	if s.live == s.capacity || s == h.open[s.class] || s.blockBytes > maxRelocatedBytes || h.usage[s.class].holes(s.capacity) == 0 {
+	if s.live == s.capacity || s == h.open[s.class] || s.blockBytes > MaxRelocatedBytes || h.usage[s.class].holes(s.capacity) == 0 {
 		return r
 	}
 	moved := h.Alloc(int(s.blockBytes))
@@ -41,5 +41,5 @@ func (h *Heap) Relocate(r Ref) Ref {
 	return moved
 }
 
-// maxRelocatedBytes bounds the time of one move. Larger blocks share a span with few others.
-const maxRelocatedBytes = 256 << 10
+// MaxRelocatedBytes bounds the time of one move. Larger blocks share a span with few others.
+const MaxRelocatedBytes = 256 << 10

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -21,10 +22,10 @@ func (s *segment) full() bool   { return s.count*16 >= s.homes*15 }
 func (s *segment) sparse() bool { return s.count*5 < s.homes*2 && s.homes > 2*minHomes }
 
 // newSegment builds a segment of sorted slots. The caller enters it in the directory.
-func (t *Table) newSegment(prefix Hash, depth uint8, sorted []Slot, due int64) *segment {
+func (t *Table) newSegment(prefix Hash, depth uint8, sorted []Slot, expected int, due int64) *segment {
 	s := &segment{prefix: prefix, depth: depth, index: len(t.segments), due: never}
 	t.segments = append(t.segments, s)
-	t.rebuild(s, sorted)
+	t.resize(s, sorted, expected)
 	t.setDue(s, due)
 	return s
 }
@@ -38,8 +39,10 @@ func (t *Table) freeSegment(s *segment) {
 	t.segments = slices.Delete(t.segments, last, last+1)
 }
 
-func (t *Table) rebuild(s *segment, sorted []Slot) {
-	homes := max(len(sorted)*5/4, minHomes)
+func (t *Table) rebuild(s *segment, sorted []Slot) { t.resize(s, sorted, len(sorted)) }
+
+func (t *Table) resize(s *segment, sorted []Slot, expected int) {
+	homes := max(expected*5/4, minHomes)
 	for spill := minSpill + homes/128; ; spill *= 2 {
 		t.heap.Free(s.ref)
 		s.ref, s.slots = memory.AllocSlice[Slot](t.heap, homes+spill)
@@ -54,6 +57,19 @@ func (t *Table) rebuild(s *segment, sorted []Slot) {
 	t.widest = max(t.widest, len(s.slots))
 }
 
+// Reserve sizes a new table for some slots, so that it need not grow on the way.
+func (t *Table) Reserve(count int) {
+	if t.directory != nil {
+		return
+	}
+	// Hashes fall unevenly, so the average segment must leave room.
+	depth := uint8(min(bits.Len(uint(count*9/8/splitCount)), maxDepth))
+	t.directory, t.shift = make([]*segment, 1<<depth), hashBits-depth
+	for i := range t.directory {
+		t.directory[i] = t.newSegment(Hash(i)<<t.shift, depth, nil, count>>depth, never)
+	}
+}
+
 func (t *Table) grow(s *segment) {
 	var buffer [splitCount * 4 / 3]Slot
 	sorted := s.appendUsed(buffer[:0])
@@ -66,9 +82,14 @@ func (t *Table) grow(s *segment) {
 	}
 	middle := (s.prefix + s.end()) / 2
 	cut := sort.Search(len(sorted), func(i int) bool { return sorted[i].Hash() >= middle })
+	// Each half may be due much later than the whole was. Looking now spreads that
+	// work out; otherwise all the heirs of one early deadline would fall due together.
+	if s.due != never {
+		t.setDue(s, 0)
+	}
 	s.depth++
 	t.rebuild(s, sorted[:cut])
-	t.enter(t.newSegment(middle, s.depth, sorted[cut:], s.due))
+	t.enter(t.newSegment(middle, s.depth, sorted[cut:], len(sorted)-cut, s.due))
 }
 
 func (t *Table) shrink(s *segment) {

@@ -113,7 +113,7 @@ func (t *Table) First(hash Hash) (slot Slot, found bool) {
 // Insert adds a slot.
 func (t *Table) Insert(hash Hash, name uint64) {
 	if t.directory == nil {
-		t.directory = []*segment{t.newSegment(0, 0, nil, never)}
+		t.Reserve(1)
 	}
 	for slot := makeSlot(hash, name); !t.segmentOf(hash).insert(slot); {
 		t.grow(t.segmentOf(hash))

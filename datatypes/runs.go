@@ -1,0 +1,62 @@
+package datatypes
+
+import (
+	"github.com/redpoll/redpoll/internal/chain"
+	"github.com/redpoll/redpoll/internal/pack"
+	"github.com/redpoll/redpoll/skiplist"
+)
+
+// A Run is a packed collection or one node of a large one, as plain bytes. It can
+// be copied and read anywhere, with no Store and no lock.
+type Run struct {
+	// Bytes needs skiplist.Overread bytes of capacity past its end.
+	Bytes []byte
+	// Packed is set for a whole packed collection.
+	Packed bool
+}
+
+func (l *largeList) Nodes() *chain.Chain      { return &l.nodes }
+func (d *dict) Nodes() *chain.Chain           { return &d.nodes }
+func (z *largeSortedSet) Nodes() *chain.Chain { return z.list.Leaves() }
+
+// PackedLen returns the number of elements, members or fields of a packed collection.
+func PackedLen(bytes []byte) int { return (&packed{bytes: bytes}).count() }
+
+func (r Run) body() []byte {
+	if r.Packed {
+		return r.Bytes[countBytes:]
+	}
+	return r.Bytes
+}
+
+// Items visits the elements of a list, the members of a set, or if pairs is set
+// the fields and values of a hash in turn.
+func (r Run) Items(pairs bool, scratch *pack.Scratch, visit func(item []byte)) {
+	body := r.body()
+	if r.Packed && isIntset(body) {
+		for i := range PackedLen(r.Bytes) {
+			visit(scratch.Int(intset(body).at(i)))
+		}
+		return
+	}
+	for len(body) > 0 {
+		if pack.Dead(body) {
+			if body = body[pack.Size(body):]; pairs {
+				body = body[pack.Size(body):]
+			}
+			continue
+		}
+		var item []byte
+		item, body = pack.Next(body, scratch)
+		visit(item)
+	}
+}
+
+// Scored visits the members of a sorted set.
+func (r Run) Scored(visit func(Scored)) {
+	for run, at := skiplist.Run(r.body()), 0; at < len(run); {
+		var e Scored
+		e, at = run.At(at)
+		visit(e)
+	}
+}

@@ -1,0 +1,118 @@
+package rdb
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/redpoll/redpoll/datatypes"
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/pack"
+)
+
+// An Aux is a named value in a file's header. Servers pass over names that they do not know.
+type Aux struct{ Name, Value string }
+
+// An Encoder turns pieces into a file.
+type Encoder struct {
+	bytes   []byte
+	crc     uint64
+	db      int
+	scratch pack.Scratch
+}
+
+// NewEncoder starts a file. The sizes, by database, help whoever loads it.
+func NewEncoder(fields []Aux, sizes []keyspace.Size) *Encoder {
+	e := &Encoder{bytes: fmt.Appendf(nil, "REDIS%04d", writtenVersion), db: -1}
+	for _, field := range fields {
+		e.bytes = append(e.bytes, opAux)
+		e.text([]byte(field.Name))
+		e.text([]byte(field.Value))
+	}
+	// They all come first, since writes may hand over keys of any database at any time.
+	for db, size := range sizes {
+		if size.Keys > 0 {
+			e.selectDB(db)
+			e.bytes = appendLength(appendLength(append(e.bytes, opResizeDB), size.Keys), size.Deadlines)
+		}
+	}
+	return e
+}
+
+func (e *Encoder) selectDB(db int) { e.bytes, e.db = appendLength(append(e.bytes, opSelectDB), db), db }
+
+// Add encodes a piece.
+func (e *Encoder) Add(p *keyspace.Piece) {
+	if p.First {
+		if p.DB != e.db {
+			e.selectDB(p.DB)
+		}
+		if p.Deadline != keyspace.NoDeadline {
+			e.bytes = binary.LittleEndian.AppendUint64(append(e.bytes, opExpireMs), uint64(p.Deadline))
+		}
+		e.bytes = append(e.bytes, typeOf(p.Kind))
+		e.text(p.Key)
+	}
+	e.value(p)
+}
+
+func typeOf(kind keyspace.Kind) byte {
+	return [...]byte{
+		keyspace.String: typeString, keyspace.List: typeList, keyspace.Hash: typeHash,
+		keyspace.Set: typeSet, keyspace.SortedSet: typeSortedSet,
+	}[kind]
+}
+
+func (e *Encoder) value(p *keyspace.Piece) {
+	if p.First {
+		e.bytes = appendLength(e.bytes, p.Len)
+	}
+	switch p.Kind {
+	case keyspace.String:
+		e.bytes = append(e.bytes, p.Body.Bytes...)
+	case keyspace.SortedSet:
+		p.Body.Scored(func(s datatypes.Scored) {
+			e.text(s.Member)
+			e.bytes = binary.LittleEndian.AppendUint64(e.bytes, math.Float64bits(s.Score))
+		})
+	default:
+		p.Body.Items(p.Kind == keyspace.Hash, &e.scratch, e.text)
+		e.scratch.Reset()
+	}
+}
+
+func (e *Encoder) text(b []byte) { e.bytes = append(appendLength(e.bytes, len(b)), b...) }
+
+func appendLength(dst []byte, n int) []byte {
+	switch {
+	case n < 1<<6:
+		return append(dst, byte(n))
+	case n < 1<<14:
+		return binary.BigEndian.AppendUint16(dst, uint16(n)|0x4000)
+	case n < 1<<32:
+		return binary.BigEndian.AppendUint32(append(dst, 0x80), uint32(n))
+	}
+	return binary.BigEndian.AppendUint64(append(dst, 0x81), uint64(n))
+}
+
+// Take returns what was encoded since the last call, valid until the next Add.
+// If last is set, that ends the file.
+func (e *Encoder) Take(last bool) []byte {
+	if last {
+		e.bytes = append(e.bytes, opEnd)
+	}
+	if e.crc = Checksum(e.crc, e.bytes); last {
+		e.bytes = binary.LittleEndian.AppendUint64(e.bytes, e.crc)
+	}
+	taken := e.bytes
+	e.bytes = e.bytes[:0]
+	return taken
+}
+
+// Dump returns the payload that DUMP gives for a key that exists.
+func Dump(entry *keyspace.Entry) []byte {
+	e := Encoder{bytes: []byte{typeOf(entry.Kind())}}
+	entry.Pieces(e.value)
+	payload := binary.LittleEndian.AppendUint16(e.bytes, writtenVersion)
+	return binary.LittleEndian.AppendUint64(payload, Checksum(0, payload))
+}

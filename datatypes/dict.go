@@ -44,15 +44,55 @@ func (d *dict) Defragment(step int) bool {
 	return d.nodes.Defragment(step) || more
 }
 
-func (d *dict) Clone() Large {
+func (d *dict) Clone() Large { return d.clone() }
+
+// clone copies whole nodes, dead entries too, so that no offset changes.
+func (d *dict) clone() *dict {
 	clone := newDict(d.store, d.pairs)
-	d.each(func(entry []byte) bool {
-		at, gap := clone.append(d.entrySize(entry))
-		copy(gap, entry)
-		clone.index.Insert(d.hashOf(entry), uint64(at))
-		return true
+	var copies []chain.ID // by the original's ID
+	for id := d.nodes.First; id != 0; id = d.nodes.Node(id).Next {
+		for len(copies) <= int(id) {
+			copies = append(copies, 0)
+		}
+		run := d.nodes.Bytes(id)
+		copy(clone.appendNode(len(run)), run)
+		copies[id] = clone.nodes.Last
+		clone.nodes.Node(copies[id]).Tag = d.nodes.Node(id).Tag
+	}
+	clone.index = d.index.Clone(func(name uint64) uint64 {
+		return uint64(placeOf(copies[place(name).node()], place(name).offset()))
 	})
 	return clone
+}
+
+// subset returns a dict of the entries that some of this one's slots name.
+func (d *dict) subset(slots []table.Slot) *dict {
+	result := newDict(d.store, d.pairs)
+	// Slots come in order of hash, which would crowd one end of a growing index.
+	result.index.Reserve(len(slots))
+	for len(slots) > 0 {
+		count, size := 0, 0
+		for _, slot := range slots {
+			entrySize := d.entrySize(d.at(place(slot.Name())))
+			if count > 0 && size+entrySize > dictNodeBytes {
+				break
+			}
+			count, size = count+1, size+entrySize
+		}
+		run, offset := result.appendNode(size), 0
+		for _, slot := range slots[:count] {
+			entry := d.at(place(slot.Name()))
+			result.index.Insert(slot.Hash(), uint64(placeOf(result.nodes.Last, offset)))
+			offset += copy(run[offset:], entry[:d.entrySize(entry)])
+		}
+		slots = slots[count:]
+	}
+	return result
+}
+
+// appendNode returns the run of a new last node, for the caller to fill.
+func (d *dict) appendNode(size int) []byte {
+	return d.nodes.Splice(d.nodes.Insert(d.nodes.Last, size), 0, 0, size)
 }
 
 func (d *dict) PrefetchIndex(hash table.Hash) { d.index.Prefetch(hash) }

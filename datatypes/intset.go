@@ -40,6 +40,19 @@ func (s intset) search(count int, n int64) (index int, found bool) {
 	return index, s.at(index) == n
 }
 
+// fillInts makes an empty p the intset of some ascending integers.
+func (p *packed) fillInts(ints []int64) {
+	if len(ints) == 0 {
+		return
+	}
+	width := max(pack.IntWidth(ints[0]), pack.IntWidth(ints[len(ints)-1]))
+	gap := p.splice(0, 0, 1+len(ints)*width, len(ints))
+	gap[0] = byte(intsetMarker + width)
+	for i, n := range ints {
+		pack.PutInt(gap[1+i*width:][:width], n)
+	}
+}
+
 // insertInt puts n at an index of the intset in p, widening it if need be.
 func (p *packed) insertInt(index int, n int64) {
 	count, width := p.count(), pack.IntWidth(n)

@@ -124,8 +124,12 @@ func (s *Set) enlarge() {
 	for member := range s.All {
 		large.Add(member)
 	}
-	s.small.replace(large.large)
-	s.large = large.large
+	s.adopt(large.large)
+}
+
+func (s *Set) adopt(large *dict) {
+	s.small.replace(large)
+	s.large = large
 }
 
 // Remove removes a member, and reports whether it was there. The member may lie

@@ -10,11 +10,12 @@ import (
 // Filter yields the set's members that are in all of the others if shared is
 // set, and otherwise those that are in none. A packed set keeps its order.
 func (s *Set) Filter(others []Set, shared bool, yield func(member []byte) bool) {
+	if s.Integers() {
+		s.filterInts(others, shared, yield)
+		return
+	}
 	if s.large == nil {
-		s.All(func(member []byte) bool {
-			rejects := func(other Set) bool { return other.Has(member) != shared }
-			return slices.ContainsFunc(others, rejects) || yield(member)
-		})
+		s.filterRun(others, shared, yield)
 		return
 	}
 	s.filterLarge(others, shared, func(batch []table.Slot) bool {
@@ -25,6 +26,39 @@ func (s *Set) Filter(others []Set, shared bool, yield func(member []byte) bool) 
 		}
 		return true
 	})
+}
+
+func (s *Set) filterInts(others []Set, shared bool, yield func([]byte) bool) {
+	ints := intset(s.small.body())
+	for i := range s.Len() {
+		n, passed := ints.at(i), 0
+		for passed < len(others) && others[passed].hasInt(n) == shared {
+			passed++
+		}
+		if passed == len(others) && !yield(s.store.Scratch.Int(n)) {
+			return
+		}
+	}
+}
+
+func (s *Set) hasInt(n int64) bool {
+	if !s.Integers() {
+		return s.Has(s.store.Scratch.Int(n))
+	}
+	_, found := intset(s.small.body()).search(s.small.count(), n)
+	return found
+}
+
+func (s *Set) filterRun(others []Set, shared bool, yield func([]byte) bool) {
+	for run := s.small.body(); len(run) > 0; run = run[pack.Size(run):] {
+		member, passed := s.decode(run), 0
+		for passed < len(others) && others[passed].Has(member) == shared {
+			passed++
+		}
+		if passed == len(others) && !yield(member) {
+			return
+		}
+	}
 }
 
 // CountShared counts the set's members that are in all of the others, up to a limit.

@@ -103,9 +103,7 @@ func (z *SortedSet) Put(m *Member, score float64) {
 		if m.Exists {
 			z.removePacked(m.at, 1)
 		}
-		if score == 0 {
-			e.Score = 0 // Redis's compact form has no negative zero.
-		}
+		e = forPacking(e)
 		at, _ := z.run().Seek(e)
 		e.Put(z.small.splice(at, 0, e.Size(), 1))
 	case m.Exists:
@@ -125,6 +123,34 @@ func (z *SortedSet) Add(e Scored) {
 	} else {
 		z.Put(&Member{name: e.Member}, e.Score)
 	}
+}
+
+// Fill fills an empty sorted set with distinct members, which are in order. It
+// packs as many as it can with one allocation.
+func (z *SortedSet) Fill(sorted []Scored) {
+	count, size := 0, 0
+	for ; count < min(len(sorted), maxPackedScores) && len(sorted[count].Member) <= shortItemBytes; count++ {
+		size += forPacking(sorted[count]).Size()
+	}
+	if count > 0 {
+		gap := z.small.splice(0, 0, size, count)
+		for _, e := range sorted[:count] {
+			e = forPacking(e)
+			size = e.Size()
+			e.Put(gap[:size])
+			gap = gap[size:]
+		}
+	}
+	for _, e := range sorted[count:] {
+		z.Add(e)
+	}
+}
+
+func forPacking(e Scored) Scored {
+	if e.Score == 0 {
+		e.Score = 0 // Redis's compact form has no negative zero.
+	}
+	return e
 }
 
 func (z *SortedSet) enlarge() {

@@ -53,16 +53,25 @@ func (z *largeSortedSet) PrefetchMember(hash table.Hash) {
 }
 
 func (z *largeSortedSet) scan(cursor uint64, count int, visit func(Scored)) uint64 {
-	var buffer [32]table.Slot
+	const scanAhead = 4
+	var buffer [64]table.Slot
 	slots, cursor := z.index.Scan(cursor, count, buffer[:0])
+	for _, slot := range slots[:min(len(slots), scanAhead)] {
+		z.list.Prefetch(skiplist.Leaf(slot.Name()))
+	}
 	// Members that share a hash and a leaf have equal slots, and are found together.
 	slices.Sort(slots)
-	for _, slot := range slices.Compact(slots) {
+	for i := 0; i < len(slots); {
+		slot := slots[i]
+		if i+scanAhead < len(slots) {
+			z.list.Prefetch(skiplist.Leaf(slots[i+scanAhead].Name()))
+		}
 		run := z.list.Run(skiplist.Leaf(slot.Name()))
-		for at := 0; at < len(run); {
+		for at := 0; i < len(slots) && slots[i] == slot; {
 			var e Scored
 			if e, at = run.At(at); z.store.Hash(e.Member) == slot.Hash() {
 				visit(e)
+				i++
 			}
 		}
 	}

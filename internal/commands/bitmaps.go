@@ -132,9 +132,15 @@ func bitcount(c *call) (err error) {
 
 func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
+func onesAt(b []byte, at int) int { return bits.OnesCount64(word(b[at:])) }
+
+// countOnes sums eight words at a time, which measures faster than carry-save adders.
 func countOnes(b []byte) (ones int) {
-	for ; len(b) >= 32; b = b[32:] {
-		ones += bits.OnesCount64(word(b)) + bits.OnesCount64(word(b[8:])) + bits.OnesCount64(word(b[16:])) + bits.OnesCount64(word(b[24:]))
+	for ; len(b) >= 64; b = b[64:] {
+		ones += onesAt(b, 0) + onesAt(b, 8) + onesAt(b, 16) + onesAt(b, 24) + onesAt(b, 32) + onesAt(b, 40) + onesAt(b, 48) + onesAt(b, 56)
+	}
+	for ; len(b) >= 8; b = b[8:] {
+		ones += onesAt(b, 0)
 	}
 	for _, x := range b {
 		ones += bits.OnesCount8(x)

@@ -23,7 +23,7 @@ var setAlgebraCommands = []command{
 		Since: "1.0.0", Syntax: "key:key ...", Summary: "Lists the members that only the first set has."},
 	{Name: "sinterstore", Arity: -3, Flags: grows, Keys: storeKeys, Run: storeCombined(intersect),
 		Since: "1.0.0", Syntax: storeSyntax, Summary: "Stores the members that all the sets have."},
-	{Name: "sunionstore", Arity: -3, Flags: grows, Keys: storeKeys, Run: storeCombined(concatenate),
+	{Name: "sunionstore", Arity: -3, Flags: grows, Keys: storeKeys, Run: storeCombined(unite),
 		Since: "1.0.0", Syntax: storeSyntax, Summary: "Stores the members that any of the sets has."},
 	{Name: "sdiffstore", Arity: -3, Flags: grows, Keys: storeKeys, Run: storeCombined(subtract),
 		Since: "1.0.0", Syntax: storeSyntax, Summary: "Stores the members that only the first set has."},
@@ -31,16 +31,24 @@ var setAlgebraCommands = []command{
 		Since: "7.0.0", Syntax: "numkeys:int key:key ... [LIMIT limit:int]", Summary: "Counts the members that all the sets have."},
 }
 
-// A combination yields members of some sets.
-type combination func(c *call, sets []datatypes.Set, yield func(member []byte) bool)
+type combination int
 
-func readSets(c *call, from, to int) ([]datatypes.Set, error) {
-	sets := make([]datatypes.Set, to-from)
-	for i := range sets {
-		var err error
-		if sets[i], err = c.Read(from + i).Set(); err != nil {
+const (
+	intersect combination = iota
+	subtract
+	unite
+)
+
+// fewSets is how many inputs a command holds on its stack.
+const fewSets = 4
+
+func appendSets(sets []datatypes.Set, c *call, from, to int) ([]datatypes.Set, error) {
+	for i := from; i < to; i++ {
+		s, err := c.Read(i).Set()
+		if err != nil {
 			return nil, err
 		}
+		sets = append(sets, s)
 	}
 	return sets, nil
 }
@@ -49,53 +57,60 @@ func sortBySize(sets []datatypes.Set) {
 	slices.SortStableFunc(sets, func(a, b datatypes.Set) int { return cmp.Compare(a.Len(), b.Len()) })
 }
 
-func intersect(_ *call, sets []datatypes.Set, yield func([]byte) bool) {
-	sortBySize(sets)
-	sets[0].Filter(sets[1:], true, yield)
-}
-
-// concatenate yields a member once for each set that has it.
-func concatenate(_ *call, sets []datatypes.Set, yield func([]byte) bool) {
-	for i := range sets {
-		sets[i].All(yield)
-	}
-}
-
 // mergingIsCheaper reports whether to merge the sets that a difference takes
 // away, which hold total members, rather than ask each about every member.
 func mergingIsCheaper(members, sets, total int) bool { return sets > 2 && members*sets > 4*total }
 
-func subtract(c *call, sets []datatypes.Set, yield func([]byte) bool) {
+// arrange returns sets whose first, filtered by the rest, is their intersection
+// or difference. If one of them is a draft, the caller deletes it.
+func (how combination) arrange(c *call, sets []datatypes.Set) (_ []datatypes.Set, draft *keyspace.Entry) {
+	if how == intersect {
+		sortBySize(sets)
+		return sets, nil
+	}
 	others, total := sets[1:], 0
 	for i := range others {
 		total += others[i].Len()
 	}
-	if mergingIsCheaper(sets[0].Len(), len(others), total) {
-		draft, merged := draftSet(c, concatenate, others)
-		defer draft.Delete()
-		others = []datatypes.Set{merged}
+	if !mergingIsCheaper(sets[0].Len(), len(others), total) {
+		return sets, nil
 	}
-	sets[0].Filter(others, false, yield)
+	draft, sets[1] = draftUnion(c, others)
+	return sets[:2], draft
 }
 
-func draftSet(c *call, combine combination, sets []datatypes.Set) (*keyspace.Entry, datatypes.Set) {
+func draftUnion(c *call, sets []datatypes.Set) (*keyspace.Entry, datatypes.Set) {
 	draft := c.DB.Draft()
 	result, _ := draft.Set() // A draft has no type to be wrong.
-	combine(c, sets, func(member []byte) bool {
-		result.Add(member)
-		return true
-	})
+	result.FillUnion(sets)
 	return draft, result
 }
 
-func replyCombined(combine combination) handler {
+func (how combination) draft(c *call, sets []datatypes.Set) (*keyspace.Entry, datatypes.Set) {
+	if how == unite {
+		return draftUnion(c, sets)
+	}
+	draft := c.DB.Draft()
+	result, _ := draft.Set()
+	sets, merged := how.arrange(c, sets)
+	if result.FillFiltered(&sets[0], sets[1:], how == intersect); merged != nil {
+		merged.Delete()
+	}
+	return draft, result
+}
+
+func replyCombined(how combination) handler {
 	return func(c *call) error {
-		sets, err := readSets(c, 1, len(c.Args))
+		sets, err := appendSets(make([]datatypes.Set, 0, fewSets), c, 1, len(c.Args))
 		if err != nil {
 			return err
 		}
+		sets, merged := how.arrange(c, sets)
+		if merged != nil {
+			defer merged.Delete()
+		}
 		head, n := c.Reply.Later(), 0
-		combine(c, sets, func(member []byte) bool {
+		sets[0].Filter(sets[1:], how == intersect, func(member []byte) bool {
 			c.Reply.Bulk(member)
 			n++
 			return true
@@ -106,22 +121,22 @@ func replyCombined(combine combination) handler {
 }
 
 func sunion(c *call) error {
-	sets, err := readSets(c, 1, len(c.Args))
+	sets, err := appendSets(make([]datatypes.Set, 0, fewSets), c, 1, len(c.Args))
 	if err != nil {
 		return err
 	}
-	draft, _ := draftSet(c, concatenate, sets)
+	draft, _ := draftUnion(c, sets)
 	defer draft.Delete()
 	return replySet(c, draft)
 }
 
-func storeCombined(combine combination) handler {
+func storeCombined(how combination) handler {
 	return func(c *call) error {
-		sets, err := readSets(c, 2, len(c.Args))
+		sets, err := appendSets(make([]datatypes.Set, 0, fewSets), c, 2, len(c.Args))
 		if err != nil {
 			return err
 		}
-		draft, result := draftSet(c, combine, sets)
+		draft, result := how.draft(c, sets)
 		c.Reply.Count(result.Len())
 		store(c, 1, draft, event(config.EventsSet, c.Command.Name))
 		return nil
@@ -145,7 +160,7 @@ func sintercard(c *call) error {
 			return err
 		}
 	}
-	sets, err := readSets(c, 2, 2+keys)
+	sets, err := appendSets(make([]datatypes.Set, 0, fewSets), c, 2, 2+keys)
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,9 @@ package commands
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
+	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
@@ -43,11 +43,15 @@ func sortKeys(args [][]byte) []engine.KeyUse {
 
 type sortQuery struct {
 	descending, alpha, unsorted bool
+	byElement                   bool // breaks ties, instead of position
 	offset, limit               int64
 	by                          *sortPattern
 	gets                        []sortPattern
 	storeAt                     int
 }
+
+// fewSortItems is how many items are sorted on the stack.
+const fewSortItems = 16
 
 // A sortItem is an element with what it is sorted by.
 type sortItem struct {
@@ -90,112 +94,156 @@ func sortKey(c *call) error {
 		return err
 	}
 	e := c.Read(1)
-	items, err := sortItems(e)
-	if err != nil {
+	var source sortSource
+	if err := source.open(e); err != nil {
 		return err
 	}
 	// What is stored must not depend on a hash table's order, or a replica would differ.
-	if q.unsorted && q.storeAt != 0 && e.Kind() == keyspace.Set {
+	if q.byElement = q.storeAt != 0 && e.Kind() == keyspace.Set; q.byElement && q.unsorted {
 		q.unsorted, q.alpha, q.by = false, true, nil
 	}
-	if !q.unsorted {
-		if err := q.sort(c, items, e.Kind() == keyspace.Set); err != nil {
+	items := make([]sortItem, 0, fewSortItems)
+	if q.unsorted {
+		items = slices.Grow(items, source.len())
+		for element := range source.all {
+			items = append(items, sortItem{element: element})
+		}
+		if q.descending && e.Kind() != keyspace.Set {
+			slices.Reverse(items)
+		}
+	} else {
+		var err error
+		if items, err = q.sort(c, &source, items); err != nil {
 			return err
 		}
-	} else if q.descending && e.Kind() != keyspace.Set {
-		slices.Reverse(items)
 	}
 	if items = items[min(max(q.offset, 0), int64(len(items))):]; q.limit >= 0 {
 		items = items[:min(q.limit, int64(len(items)))]
-	}
-	if q.gets == nil {
-		q.gets = []sortPattern{{self: true}}
 	}
 	q.output(c, items)
 	return nil
 }
 
-func sortItems(e *keyspace.Entry) (items []sortItem, err error) {
-	add := func(element []byte) bool {
-		items = append(items, sortItem{element: element, position: len(items)})
-		return true
+// A sortSource is a set, a sorted set or a list. The other two are empty.
+type sortSource struct {
+	set    datatypes.Set
+	sorted datatypes.SortedSet
+	list   datatypes.List
+}
+
+func (s *sortSource) open(e *keyspace.Entry) (err error) {
+	switch e.Kind() {
+	case keyspace.Set:
+		s.set, err = e.Set()
+	case keyspace.SortedSet:
+		s.sorted, err = e.SortedSet()
+	default:
+		s.list, err = e.List()
 	}
-	if s, err := e.Set(); err == nil {
-		items = make([]sortItem, 0, s.Len())
-		s.All(add)
-	} else if z, err := e.SortedSet(); err == nil {
-		items = make([]sortItem, 0, z.Len())
-		for scored := range z.All {
-			add(scored.Member)
+	return err
+}
+
+func (s *sortSource) len() int { return s.set.Len() + s.sorted.Len() + s.list.Len() }
+
+func (s *sortSource) all(yield func(element []byte) bool) {
+	switch {
+	case s.set.Len() > 0:
+		s.set.All(yield)
+	case s.sorted.Len() > 0:
+		s.sorted.All(func(e datatypes.Scored) bool { return yield(e.Member) })
+	case s.list.Len() > 0:
+		s.list.Range(0, s.list.Len(), yield)
+	}
+}
+
+// sort returns the items in order, at least as far as LIMIT reaches. Whenever it
+// holds twice that many it drops the later half, and from then on any item that
+// comes after the last one kept.
+func (q *sortQuery) sort(c *call, source *sortSource, items []sortItem) ([]sortItem, error) {
+	wanted := source.len()
+	if n := int64(wanted); q.limit >= 0 {
+		wanted = int(max(min(max(q.offset, 0), n)+min(q.limit, n), 1))
+	}
+	items = slices.Grow(items, min(2*wanted, source.len()))
+	compare := func(a, b sortItem) int { return q.compare(&a, &b) }
+	position, valid, trimmed := 0, true, false
+	source.all(func(element []byte) bool {
+		if len(items) == 2*wanted {
+			slices.SortFunc(items, compare)
+			items, trimmed = items[:wanted], true
 		}
-	} else if list, err := e.List(); err == nil {
-		items = make([]sortItem, 0, list.Len())
-		list.Range(0, list.Len(), add)
-	} else {
-		return nil, err
+		item := sortItem{element: element, position: position}
+		position++
+		valid = q.weigh(c, &item) && valid
+		if !trimmed || q.compare(&item, &items[wanted-1]) < 0 {
+			items = append(items, item)
+		}
+		return true
+	})
+	if !valid {
+		return nil, engine.Error("ERR One or more scores can't be converted into double")
 	}
+	slices.SortFunc(items, compare)
 	return items, nil
 }
 
-func (q *sortQuery) sort(c *call, items []sortItem, unordered bool) error {
-	valid := true
-	for i := range items {
-		item, found := &items[i], true
-		if item.text = item.element; q.by != nil {
-			item.text, found = q.by.lookUp(c, item.element)
-		}
-		switch {
-		case q.alpha:
-			if found {
-				item.score = 1 // A missing text sorts before the empty one.
-			}
-			if q.storeAt == 0 {
-				item.text, _, _ = bytes.Cut(item.text, []byte{0}) // Redis compares C strings here.
-			}
-		case found:
-			var ok bool
-			item.score, ok = numeric.ParseFloat(item.text)
-			valid = valid && ok
-			fallthrough
-		default:
-			item.text = item.element
-		}
+// weigh finds what an item is sorted by, and reports whether that is valid.
+func (q *sortQuery) weigh(c *call, item *sortItem) (valid bool) {
+	text, found := item.element, true
+	if q.by != nil {
+		text, found = q.by.lookUp(c, item.element)
 	}
-	if !valid {
-		return engine.Error("ERR One or more scores can't be converted into double")
+	if !q.alpha {
+		if item.text, valid = item.element, true; found {
+			item.score, valid = numeric.ParseFloat(text)
+		}
+		return valid
 	}
-	slices.SortFunc(items, func(a, b sortItem) int {
-		order := cmp.Compare(a.score, b.score)
-		if order == 0 {
-			order = bytes.Compare(a.text, b.text)
-		}
-		switch {
-		case order != 0 && q.descending:
-			return -order
-		case order != 0:
-			return order
-		case unordered && q.storeAt != 0:
-			return bytes.Compare(a.element, b.element)
-		}
-		return a.position - b.position
-	})
-	return nil
+	if item.text = text; found {
+		item.score = 1 // A missing text sorts before the empty one.
+	}
+	if q.storeAt == 0 {
+		item.text, _, _ = bytes.Cut(text, []byte{0}) // Redis compares C strings here.
+	}
+	return true
+}
+
+func (q *sortQuery) compare(a, b *sortItem) int {
+	order := 1
+	if a.score < b.score {
+		order = -1
+	} else if a.score == b.score {
+		order = bytes.Compare(a.text, b.text)
+	}
+	switch {
+	case order != 0 && q.descending:
+		return -order
+	case order != 0:
+		return order
+	case q.byElement:
+		return bytes.Compare(a.element, b.element)
+	}
+	return a.position - b.position
 }
 
 func (q *sortQuery) output(c *call, items []sortItem) {
+	gets := q.gets
+	if gets == nil {
+		gets = []sortPattern{{self: true}}
+	}
 	emit := c.Reply.BulkOrNull
 	if q.storeAt == 0 {
-		c.Reply.Array(len(items) * len(q.gets))
+		c.Reply.Array(len(items) * len(gets))
 	} else {
 		draft := c.DB.Draft()
 		result, _ := draft.List() // A draft has no type to be wrong.
 		emit = func(value []byte, _ bool) { result.Push(right, value) }
-		c.Reply.Count(len(items) * len(q.gets))
+		c.Reply.Count(len(items) * len(gets))
 		defer store(c, q.storeAt, draft, event(config.EventsList, "sortstore"))
 	}
 	for _, item := range items {
-		for i := range q.gets {
-			emit(q.gets[i].lookUp(c, item.element))
+		for i := range gets {
+			emit(gets[i].lookUp(c, item.element))
 		}
 	}
 }

@@ -172,7 +172,11 @@ func zcombine(op zOperation) handler {
 			return bytes.Compare(a.Member, b.Member)
 		})
 		if c.Command.Flags&writes != 0 {
-			storeScored(c, slices.Values(result))
+			draft := c.DB.Draft()
+			z, _ := draft.SortedSet() // A draft has no type to be wrong.
+			z.Fill(result)
+			c.Reply.Count(len(result))
+			store(c, 1, draft, zsetEvent(c.Command.Name))
 			if q.aggregate == aggregateCount {
 				logSortedSet(c, c.Peek(1)) // Only Redis 8.8 knows COUNT.
 			}

@@ -55,8 +55,16 @@ type tally struct {
 	members []datatypes.Scored
 }
 
-func newTally(store *datatypes.Store, capacity int) *tally {
-	return &tally{store, table.New(store.Heap), make([]datatypes.Scored, 0, capacity)}
+func newTally(store *datatypes.Store, inputs []input) tally {
+	largest, total := 0, 0
+	for i := range inputs {
+		largest, total = max(largest, inputs[i].len()), total+inputs[i].len()
+	}
+	// Many inputs may well repeat each other, so their total is not trusted.
+	expected := min(total, 2*largest)
+	t := tally{store, table.New(store.Heap), make([]datatypes.Scored, 0, expected)}
+	t.index.Reserve(expected)
+	return t
 }
 
 // find returns a member's entry, or nil and the hash with which to add it.
@@ -82,8 +90,8 @@ func (t *tally) free() {
 }
 
 // tallyAll combines the scores of inputs by member.
-func (q *zQuery) tallyAll(store *datatypes.Store, inputs []input) *tally {
-	t := newTally(store, inputs[len(inputs)-1].len())
+func (q *zQuery) tallyAll(store *datatypes.Store, inputs []input) tally {
+	t := newTally(store, inputs)
 	for i := range inputs {
 		for e := range inputs[i].all {
 			e.Score = zeroIfNaN(q.weigh(&inputs[i], e.Score))

@@ -7,6 +7,8 @@
 // Invariant: matching never allocates and takes at most pattern × text steps.
 package glob
 
+import "bytes"
+
 // maxStars is how many runs of stars Redis follows before it reports no match.
 // A run that ends the pattern does not count.
 const maxStars = 1000
@@ -37,6 +39,9 @@ func match(pattern, text []byte, fold bool) bool {
 				if stars++; stars > maxStars {
 					return false
 				}
+				if tail := pattern[p:]; !fold && isLiteral(tail) {
+					return bytes.HasSuffix(text[t:], tail)
+				}
 				retryP, retryT = p, t
 				continue
 			case '?':
@@ -60,6 +65,15 @@ func match(pattern, text []byte, fold bool) bool {
 		p, t = retryP, retryT
 	}
 	return skipStars(pattern, p) == len(pattern)
+}
+
+func isLiteral(pattern []byte) bool {
+	for _, c := range pattern {
+		if c == '*' || c == '?' || c == '[' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 func skipStars(pattern []byte, p int) int {

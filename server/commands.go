@@ -3,6 +3,7 @@ package server
 import (
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/persistence"
 )
 
 func (s *Server) commands() []engine.Command {
@@ -22,7 +23,7 @@ func (s *Server) commands() []engine.Command {
 				Since: "2.8.0", Summary: "Fails, since the server has no config file."},
 		}},
 		{Name: "shutdown", Arity: -1, Flags: admin | engine.NoMulti | engine.AllowBusy, Run: s.shutdown,
-			Since: "1.0.0", Syntax: "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", Summary: "Stops the server."},
+			Since: "1.0.0", Syntax: "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", Summary: "Puts everything on disk and stops the server."},
 	}
 }
 
@@ -49,10 +50,14 @@ func (s *Server) configSet(c *engine.Call) error {
 		return engine.ErrSyntax
 	}
 	cfg, err := c.Engine.Config().Update(texts(c.Args[2:]))
+	if err == nil {
+		err = persistence.Permit(s.store.Disk, cfg)
+	}
 	if err != nil {
 		return engine.Error("ERR " + err.Error())
 	}
 	c.Engine.SetConfig(cfg)
+	s.store.Reconfigure()
 	s.logLevel.Set(cfg.LogLevel)
 	c.Reply.OK()
 	return nil
@@ -66,32 +71,4 @@ func (s *Server) configResetStat(c *engine.Call) error {
 
 func configRewrite(*engine.Call) error {
 	return engine.Error("ERR The server is running without a config file")
-}
-
-func (s *Server) shutdown(c *engine.Call) error {
-	var save, noSave, now, force, abort bool
-	for i := 1; i < len(c.Args); i++ {
-		known := false
-		for word, option := range map[string]*bool{"save": &save, "nosave": &noSave, "now": &now, "force": &force, "abort": &abort} {
-			if c.Is(i, word) {
-				*option, known = true, true
-			}
-		}
-		if !known {
-			return engine.ErrSyntax
-		}
-	}
-	switch {
-	case save && noSave || abort && (save || noSave || now || force):
-		return engine.ErrSyntax
-	case abort:
-		return engine.Error("ERR No shutdown in progress.")
-	case save && !force:
-		c.Engine.Logger.Warn("refusing SHUTDOWN SAVE, since snapshots are not supported")
-		return engine.Error("ERR Errors trying to SHUTDOWN. Check logs.")
-	}
-	c.Engine.Logger.Info("stopping on SHUTDOWN", "client", c.Client.Peer.Addr)
-	c.Client.Quit()
-	s.stop()
-	return nil
 }

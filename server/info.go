@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -128,12 +129,9 @@ func residentBytes() int64 {
 }
 
 func (s *Server) infoPersistence(r *report) {
-	r.count("loading", 0)
-	r.count("async_loading", 0)
-	r.number("rdb_changes_since_last_save", s.engine.Keyspace.Changes)
-	r.count("rdb_bgsave_in_progress", 0)
-	r.count("aof_enabled", 0)
-	r.count("aof_rewrite_in_progress", 0)
+	for _, field := range s.store.Status() {
+		r.text(field.Name, cmp.Or(field.Text, strconv.FormatInt(field.Number, 10)))
+	}
 }
 
 func (s *Server) infoStats(r *report) {

@@ -22,10 +22,7 @@ func listen(cfg *config.Config, options Options) (listeners []net.Listener, err 
 			}
 		}
 	}()
-	portGiven := false
-	for name := range options.Settings {
-		portGiven = portGiven || strings.EqualFold(name, "port")
-	}
+	portGiven := options.has("port")
 	if !portGiven {
 		cfg.Port = options.Port
 	}

@@ -11,19 +11,20 @@
 package server
 
 import (
-	"crypto/rand"
-	"encoding/hex"
+	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"net"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/netloop"
+	"github.com/redpoll/redpoll/persistence"
 	"github.com/redpoll/redpoll/pubsub"
 )
 
@@ -41,18 +42,26 @@ type Options struct {
 	Port int
 	// Listener, if set, is served in place of a TCP port. The server closes it.
 	Listener net.Listener
+	// Dir is where the data is kept. The "dir" setting overrides it. With neither,
+	// nothing is read from disk or written to it.
+	Dir string
 	// Settings are values by name, as the command line takes them.
 	Settings map[string]string
 	// Logger gets the messages that the loglevel setting lets through. If nil, nothing is logged.
 	Logger *slog.Logger
+	// Progress, if set, is told how many bytes of the data on disk are loaded.
+	Progress func(loaded, total int64)
 	// Now is the clock by which keys expire and waits time out. It defaults to
 	// time.Now, and is called from several goroutines.
 	Now func() time.Time
+
+	disk persistence.Disk // in place of the real one
 }
 
 // A Server is a running Redpoll.
 type Server struct {
 	engine   *engine.Engine
+	store    *persistence.Manager
 	hub      *pubsub.Hub
 	addr     net.Addr
 	logLevel slog.LevelVar
@@ -60,18 +69,20 @@ type Server struct {
 	started  time.Time
 	meters   meters
 
-	stop     func()
-	stopping chan struct{}
-	done     chan struct{}
+	stops      chan stopRequest
+	cancelLoad context.CancelFunc
+	done       chan struct{}
+	err        error // once done is closed
 }
 
-// New starts a server. It is listening when New returns.
-func New(options Options) (*Server, error) {
-	cfg := config.Default()
-	for _, name := range slices.Sorted(maps.Keys(options.Settings)) {
-		if err := cfg.Set(name, options.Settings[name]); err != nil {
-			return nil, err
-		}
+// New starts a server, and returns once it has loaded its data.
+func New(options Options) (*Server, error) { return NewContext(context.Background(), options) }
+
+// NewContext is New with a context that can end the loading. It has no effect after that.
+func NewContext(ctx context.Context, options Options) (*Server, error) {
+	cfg, err := configure(&options)
+	if err != nil {
+		return nil, err
 	}
 	own, err := listen(cfg, options)
 	if err != nil {
@@ -85,22 +96,55 @@ func New(options Options) (*Server, error) {
 
 	s := assemble(cfg, options)
 	s.addr = listeners[0].Addr()
+	ctx, s.cancelLoad = context.WithCancel(ctx)
+	defer s.cancelLoad()
 	transport, err := netloop.Start(s.engine, own, foreign)
 	if err != nil {
 		s.engine.Close()
 		return nil, err
 	}
+	recovered := make(chan error)
+	go s.run(transport, recovered)
+	err = s.store.Recover(ctx)
+	if recovered <- err; err != nil {
+		<-s.done
+		return nil, err
+	}
 	for _, l := range listeners {
 		s.engine.Logger.Info("ready to accept connections", "version", Version, "network", l.Addr().Network(), "address", l.Addr().String())
 	}
-	go s.run(transport)
 	return s, nil
+}
+
+func (o *Options) has(setting string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(o.Settings)), func(name string) bool { return strings.EqualFold(name, setting) })
+}
+
+// configure returns the settings, and chooses the disk.
+func configure(options *Options) (*config.Config, error) {
+	cfg := config.Default()
+	switch {
+	case options.Dir == "" && !options.has("dir"):
+		cfg.AppendOnly, cfg.SavePoints = false, nil
+	case options.disk == nil:
+		options.disk = persistence.OS{}
+	}
+	if options.Dir != "" && !options.has("dir") {
+		if err := cfg.Set("dir", options.Dir); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(options.Settings)) {
+		if err := cfg.Set(name, options.Settings[name]); err != nil {
+			return nil, err
+		}
+	}
+	return cfg, persistence.Permit(options.disk, cfg)
 }
 
 // assemble wires the parts of a server together.
 func assemble(cfg *config.Config, options Options) *Server {
-	s := &Server{runID: randomID(), stopping: make(chan struct{}), done: make(chan struct{})}
-	s.stop = sync.OnceFunc(func() { close(s.stopping) })
+	s := &Server{runID: engine.NewID(), stops: make(chan stopRequest, 1), done: make(chan struct{})}
 	s.logLevel.Set(cfg.LogLevel)
 	clock := options.Now
 	if clock == nil {
@@ -111,12 +155,28 @@ func assemble(cfg *config.Config, options Options) *Server {
 	s.hub = pubsub.New(s.engine)
 	commands.Register(&s.engine.Commands)
 	s.engine.Commands.Register(engine.GroupServer, s.commands())
+	s.store = persistence.New(s.engine, persistence.Options{
+		Disk: options.disk, Shared: !options.has("dir"), Progress: options.Progress,
+		Stop: func() { go s.request(stopRequest{force: true}) },
+	})
 	s.engine.OnTick(s.sampleMeters)
 	return s
 }
 
-func (s *Server) run(transport *netloop.Transport) {
-	s.engine.RunUpkeep(s.stopping)
+// run keeps a server going until it is asked to stop and can.
+func (s *Server) run(transport *netloop.Transport, recovered <-chan error) {
+	stopUpkeep, upkeepDone := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(upkeepDone)
+		s.engine.RunUpkeep(stopUpkeep)
+	}()
+	var err error
+	if <-recovered == nil {
+		err = s.awaitStop()
+	}
+	s.err = errors.Join(err, s.store.Close())
+	close(stopUpkeep)
+	<-upkeepDone
 	transport.Close()
 	s.engine.Close()
 	s.engine.Logger.Info("stopped")
@@ -127,19 +187,6 @@ func (s *Server) run(transport *netloop.Transport) {
 // or else of the Unix socket.
 func (s *Server) Addr() net.Addr { return s.addr }
 
-// Done is closed once the server has stopped, by Close or by SHUTDOWN.
+// Done is closed once the server has stopped: by Close, by SHUTDOWN, or because
+// the disk failed. Close then returns any error.
 func (s *Server) Done() <-chan struct{} { return s.done }
-
-// Close stops the server and frees all that it held. It may be called again.
-func (s *Server) Close() error {
-	s.stop()
-	<-s.done
-	return nil
-}
-
-// randomID returns 40 hex digits.
-func randomID() string {
-	var id [20]byte
-	_, _ = rand.Read(id[:]) // It never fails.
-	return hex.EncodeToString(id[:])
-}

@@ -19,10 +19,7 @@ import (
 func main() {
 	// Losing the terminal or the reader of the log must not lose the data.
 	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
-	ctx, restoreSignals := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
-	// A second signal then ends a shutdown that is stuck.
-	context.AfterFunc(ctx, restoreSignals)
-	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
+	os.Exit(run(context.Background(), os.Args, os.Stdout, os.Stderr))
 }
 
 // run returns the process's exit code.
@@ -38,6 +35,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SkipFlagParsing: true,
 		HideHelpCommand: true,
 		Action:          start,
+		Commands:        []*cli.Command{checkCommand()},
 		Writer:          stdout,
 		ErrWriter:       stderr,
 	}
@@ -63,5 +61,5 @@ func start(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return serve(c.Context, settings, c.App.Writer)
+	return serve(c.Context, settings, c.App.Writer, c.App.ErrWriter)
 }

@@ -2,29 +2,48 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
+	"os"
+	"os/signal"
 	"strconv"
+	"syscall"
 
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/server"
 )
 
-// serve runs a server until ctx ends or a client sends SHUTDOWN.
-func serve(ctx context.Context, settings map[string]string, log io.Writer) error {
+// serve runs a server until a signal or a client stops it.
+func serve(ctx context.Context, settings map[string]string, log, terminal io.Writer) error {
 	// Left to itself, an embedded server picks a free port.
 	if _, given := settings["port"]; !given {
 		settings["port"] = strconv.Itoa(config.Default().Port)
 	}
-	srv, err := server.New(server.Options{Settings: settings, Logger: newLogger(log)})
-	if err != nil {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	defer signal.Stop(signals)
+	loading, stopLoading := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM)
+	defer stopLoading()
+
+	bar := newProgressBar(terminal)
+	srv, err := server.NewContext(loading, server.Options{Dir: ".", Settings: settings, Logger: newLogger(log), Progress: bar.show})
+	if bar.clear(); errors.Is(err, context.Canceled) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	select {
-	case <-ctx.Done():
-	case <-srv.Done():
+	for {
+		select {
+		case received := <-signals:
+			// If the data cannot be saved, the server says why and goes on.
+			_ = srv.Signal(received)
+			continue
+		case <-ctx.Done():
+		case <-srv.Done():
+		}
+		return srv.Close()
 	}
-	return srv.Close()
 }
 
 // newLogger passes every level, because the server filters by loglevel, which

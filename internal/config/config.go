@@ -39,6 +39,20 @@ type Config struct {
 	EventLoops      int // 0 means chosen from the number of cores.
 	MaxMemoryPolicy string
 
+	AppendOnly            bool
+	AppendFsync           string
+	SavePoints            []SavePoint
+	LoadFrom              string
+	DBFileName            string
+	AppendFileName        string
+	AppendDirName         string
+	RewritePercentage     int64
+	RewriteMinBytes       int64
+	LoadTruncated         bool
+	StopWritesOnSaveError bool
+	ShutdownOnSigint      string
+	ShutdownOnSigterm     string
+
 	// texts holds the changed settings that have no field, by name.
 	texts map[string]string
 }
@@ -63,6 +77,7 @@ func Default() *Config {
 func (c *Config) Clone() *Config {
 	clone := *c
 	clone.Bind = slices.Clone(c.Bind)
+	clone.SavePoints = slices.Clone(c.SavePoints)
 	clone.texts = maps.Clone(c.texts)
 	return &clone
 }

@@ -42,6 +42,7 @@ var monitoringSettings = []setting{
 }
 
 var featureSettings = []setting{
+	{name: "aof-timestamp-enabled", initial: "no", kind: yesNo, only: only("no"), help: "Note the time in the AOF."},
 	{name: "busy-reply-threshold", alias: "lua-time-limit", initial: "5000", kind: longCount,
 		help: "Milliseconds that a script runs before others get BUSY."},
 	{name: "tracking-table-max-keys", initial: "1000000", kind: longCount, help: "Keys remembered for client-side caching."},

@@ -133,7 +133,7 @@ func (l *Lane) runBatch() {
 	e := l.engine
 	// A waiter that has hung up must be gone before anything is pushed for it.
 	for i := range l.turns {
-		if c := l.turns[i].client; c.ended && c.waiter != nil {
+		if c := l.turns[i].client; c.ended && c.waitsOnOthers() {
 			c.Quit()
 		}
 	}
@@ -144,7 +144,7 @@ func (l *Lane) runBatch() {
 		t.consumed = t.parsed
 		for ; next < t.requestsEnd; next++ {
 			r := &l.requests[next]
-			if c.closing || c.waiter != nil {
+			if c.closing || c.stuck() || e.admission.pauses != 0 && e.postpone(c, r.command) {
 				t.consumed, next = r.start, t.requestsEnd
 				break
 			}
@@ -179,13 +179,13 @@ func (l *Lane) endTurn(t *turn) {
 		held += c.tx.size
 	}
 	// What was parsed beyond a request that blocked is parsed again later.
-	interrupted := t.consumed < t.parsed || t.err != nil && c.waiter != nil
+	interrupted := t.consumed < t.parsed || t.err != nil && c.stuck()
 	if interrupted {
 		c.parser.Reset()
 	}
 	t.more = t.more || interrupted || c.stalled
 	switch {
-	case c.closing:
+	case c.closing || c.internal:
 	case t.err != nil && !interrupted:
 		e.replyError(c, t.err)
 		c.Quit()
@@ -193,7 +193,7 @@ func (l *Lane) endTurn(t *turn) {
 		e.Stats.InputLimitDrops++
 		e.Logger.Warn("closing a client that is past the query buffer limit", "id", c.ID, "addr", c.Peer.Addr, "bytes", held)
 		c.Kill()
-	case c.ended && (!t.more || c.waiter != nil):
+	case c.ended && (!t.more && !c.stuck() || c.waitsOnOthers()):
 		c.Quit()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/google/btree"
 
 	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // A blocked client waits in a queue on each of its keys. When one of them has
@@ -25,6 +26,7 @@ type waiter struct {
 	kind     keyspace.Kind
 	deadline int64 // 0 for none
 	places   []place
+	timedOut func(*resp.Writer) // nil if the wait cannot be cut short
 }
 
 type waitQueue struct {
@@ -46,7 +48,7 @@ func newBlocking() blocking {
 }
 
 // MayBlock reports whether the command may wait, which inside a transaction it may not.
-func (c *Call) MayBlock() bool { return c.Engine.depth == 1 }
+func (c *Call) MayBlock() bool { return c.Engine.depth == 1 && !c.Client.internal }
 
 // Block makes the client wait until one of the keys holds a kind of value, or
 // until a deadline unless that is 0. The handler returns what Block returns. If
@@ -60,7 +62,7 @@ func (c *Call) Block(kind keyspace.Kind, keys [][]byte, deadline int64) error {
 	if c.Client.waiter != nil {
 		return errBlocked // It was run again in vain, and keeps its place.
 	}
-	w := &waiter{client: c.Client, kind: kind, deadline: deadline, places: make([]place, 0, len(keys))}
+	w := &waiter{client: c.Client, kind: kind, deadline: deadline, timedOut: (*resp.Writer).NullArray, places: make([]place, 0, len(keys))}
 	w.request = request{command: c.Command, args: (&savedArgs{args: make([][]byte, 0, len(c.Args))}).save(c.Args)}
 	for _, name := range keys {
 		queue := b.queues[dbKey{c.DB.Index, string(name)}]
@@ -75,15 +77,25 @@ func (c *Call) Block(kind keyspace.Kind, keys [][]byte, deadline int64) error {
 			queue.ring.prev = newest.next
 		}
 	}
-	if deadline != 0 {
-		b.timeouts.ReplaceOrInsert(w)
-		e.upkeepBy(deadline + 1)
-	}
-	c.Client.waiter = w
-	b.waiters++
-	e.updateWatched()
+	e.startWaiting(w)
 	return errBlocked
 }
+
+func (e *Engine) startWaiting(w *waiter) {
+	if w.deadline != 0 {
+		e.blocking.timeouts.ReplaceOrInsert(w)
+		e.upkeepBy(w.deadline + 1)
+	}
+	w.client.waiter = w
+	e.blocking.waiters++
+	e.updateWatched()
+}
+
+// waitsOnOthers reports whether the client is blocked for as long as others please.
+func (c *Client) waitsOnOthers() bool { return c.waiter != nil && c.waiter.timedOut != nil }
+
+// stuck reports whether the client can run nothing for now.
+func (c *Client) stuck() bool { return c.waiter != nil || c.postponed }
 
 // signal notes that a queue's key has changed. The queue may be nil.
 func (b *blocking) signal(queue *waitQueue) {
@@ -129,17 +141,10 @@ func (e *Engine) retry(w *waiter) {
 // Unblock ends a client's wait with an error, or if that is nil as a timeout
 // would. It reports whether the client was waiting.
 func (e *Engine) Unblock(c *Client, err error) bool {
-	if c.waiter == nil {
+	if !c.waitsOnOthers() {
 		return false
 	}
-	start := c.Reply.Len()
-	if err != nil {
-		e.replyError(c, err)
-	} else {
-		c.Reply.NullArray()
-	}
-	e.Stats.Commands++
-	e.wake(c, start)
+	Suspension{c.waiter}.Resume(err, c.waiter.timedOut)
 	return true
 }
 

@@ -43,6 +43,8 @@ type Client struct {
 	// Subscriptions are counted here, and kept by whoever serves them.
 	Subscriptions struct{ Channels, Patterns, Shards int }
 	Stats         ClientStats
+	// LastWrite is the position of its last change.
+	LastWrite int64
 	// Reply is the output that the transport has not taken yet. Only the client's
 	// own commands write to it; others use Push.
 	Reply resp.Writer
@@ -60,6 +62,11 @@ type Client struct {
 	watched        map[dbKey]bool
 	watchFailed    bool
 	waiter         *waiter
+	postponed      bool  // its next request waits for a pause to end
+	needs          int64 // the position that Reply depends on
+	pushed         bool  // and it holds a push, which may tell of any change
+	internal       bool  // it replays a log
+	onError        func(args [][]byte, err error)
 	closing        bool // it runs no more commands, and goes once its output is sent
 	killed         bool // it goes even if that cannot be sent
 
@@ -139,7 +146,7 @@ func (c *Client) State() ClientState {
 	state := ClientState{
 		AgeSeconds: (now - c.created) / 1000, IdleSeconds: (now - c.lastActive) / 1000,
 		LastCommand: c.lastCommand, Queued: -1, Watched: len(c.watched),
-		Blocked: c.waiter != nil, WatchFailed: c.watchFailed,
+		Blocked: c.stuck(), WatchFailed: c.watchFailed,
 		Behind: c.behind, InputBytes: c.inputBytes, PendingBytes: c.pendingBytes(),
 	}
 	if c.tx != nil {
@@ -184,7 +191,7 @@ func (e *Engine) register(c *Client) {
 func (e *Engine) checkClients() {
 	timeout := int64(e.Config().Timeout) * 1000
 	for _, c := range e.clients {
-		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && c.waiter == nil && !c.Subscribed() {
+		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && !c.stuck() && !c.held && !c.Subscribed() {
 			c.Kill()
 		} else if c.overSoftSince != 0 {
 			c.checkOutputLimit()

@@ -32,7 +32,7 @@ func (e *Engine) dispatch(c *Client, r *request) {
 	c.lastCommand, e.running = r.command, c
 	var flags Flags
 	if err := e.admit(c, r); err != nil {
-		e.reject(c, r.command, err)
+		e.reject(c, r, err)
 	} else if flags = r.command.Flags; c.tx != nil && flags&Immediate == 0 {
 		c.tx.enqueue(r)
 		c.Reply.Queued()
@@ -63,30 +63,19 @@ func (e *Engine) endUnit(c *Client) {
 	}
 }
 
-// admit returns why a client may not run a request, if it may not.
-func (e *Engine) admit(c *Client, r *request) error {
-	switch command := r.command; {
-	case command == nil:
-		return e.unknownCommand(r.args)
-	case !command.Accepts(len(r.args)):
-		return arityError(command)
-	case c.NeedsAuth() && command.Flags&NoAuth == 0:
-		return Error("NOAUTH Authentication required.")
-	case c.tx != nil && command.Flags&NoMulti != 0:
-		return Error("ERR Command not allowed inside a transaction")
-	case c.Subscribed() && !c.Reply.RESP3 && command.Flags&WhileSubscribed == 0:
-		return Error("ERR Can't execute '" + command.Name +
-			"': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")
-	}
-	return nil
-}
-
-func (e *Engine) reject(c *Client, command *Command, err error) {
-	if command != nil && command.Name == "exec" {
+func (e *Engine) reject(c *Client, r *request, err error) {
+	if r.command != nil && r.command.Name == "exec" {
 		e.endTransaction(c)
 		err = Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(err.Error(), "ERR "))
 	} else if c.tx != nil {
 		c.tx.rejected = true
+	}
+	e.fail(c, r, err)
+}
+
+func (e *Engine) fail(c *Client, r *request, err error) {
+	if c.onError != nil {
+		c.onError(r.args, err)
 	}
 	e.replyError(c, err)
 }
@@ -109,8 +98,12 @@ func (e *Engine) call(c *Client, r *request) {
 	err := r.command.Run(call)
 	e.depth--
 
-	if e.log.sink != nil && ks.Changes != changes && !call.logged {
-		e.log.add(call.DB.Index, r)
+	if ks.Changes != changes {
+		if c.needs, c.LastWrite = ks.Changes, ks.Changes; e.log.sink != nil && !call.logged {
+			e.log.add(call.DB.Index, r)
+		}
+	} else if changes > e.safety.safe {
+		e.require(c, r)
 	}
 	ks.EndCommand()
 	e.clockStale = e.clockStale || r.command.Flags&(Fast|Brief) == 0 || c.Reply.Len()-start+len(r.wire) > briefBytes
@@ -119,7 +112,7 @@ func (e *Engine) call(c *Client, r *request) {
 			return
 		}
 		c.Reply.Truncate(start)
-		e.replyError(c, err)
+		e.fail(c, r, err)
 	}
 	e.Stats.Commands++
 	c.Stats.Commands++

@@ -8,7 +8,10 @@
 package engine
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"log/slog"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,11 +40,13 @@ type Engine struct {
 	// OnKeyEvent publishes a keyspace event.
 	OnKeyEvent func(db int, key []byte, event keyspace.Event, fields [][]byte)
 
-	mu      sync.Mutex
-	config  atomic.Pointer[config.Config] // lanes read it without the lock
-	clock   func() time.Time
-	now     time.Time
-	buffers resp.Pool
+	mu         sync.Mutex
+	config     atomic.Pointer[config.Config] // lanes read it without the lock
+	maxValue   atomic.Int64                  // and this
+	background atomic.Int32
+	clock      func() time.Time
+	now        time.Time
+	buffers    resp.Pool
 
 	clockStale bool // a command has run that may have taken long
 
@@ -53,11 +58,13 @@ type Engine struct {
 	calls        [maxCallDepth]Call
 	depth        int
 
-	log      effectLog
-	spareTx  *transaction
-	watchers map[dbKey][]*Client
-	blocking blocking
-	upkeep   upkeep
+	admission admission
+	safety    safety
+	log       effectLog
+	spareTx   *transaction
+	watchers  map[dbKey][]*Client
+	blocking  blocking
+	upkeep    upkeep
 }
 
 // dbKey is a key's name in one database.
@@ -77,6 +84,10 @@ func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engin
 	}
 	e.Keyspace = keyspace.New(cfg.Databases, observer{e})
 	e.SetConfig(cfg)
+	for gate := range gateCount {
+		e.safety.gates[gate] = Ungated
+	}
+	e.safety.safe = Ungated
 	e.readClock()
 	e.Commands.Register(GroupTransactions, transactionCommands)
 	return e
@@ -92,11 +103,44 @@ func (e *Engine) Config() *config.Config { return e.config.Load() }
 func (e *Engine) SetConfig(cfg *config.Config) {
 	e.config.Store(cfg)
 	e.Keyspace.Events = cfg.KeyspaceEvents
+	e.updateMaxValue()
 }
 
 // MaxValueBytes returns the limit on one argument or string. It needs no lock.
-func (e *Engine) MaxValueBytes() int {
-	return int(min(e.Config().ProtoMaxBulkLen, keyspace.MaxValueBytes))
+func (e *Engine) MaxValueBytes() int { return int(e.maxValue.Load()) }
+
+// Do takes the lock and calls f, which runs between commands.
+func (e *Engine) Do(f func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.readClock()
+	f()
+}
+
+// Unlocked, called within Do, lets go of the lock while f runs.
+func (e *Engine) Unlocked(f func()) {
+	e.mu.Unlock()
+	defer e.mu.Lock()
+	f()
+}
+
+// NewID returns 40 random hex digits, the form of Redis's ids.
+func NewID() string {
+	var id [20]byte
+	_, _ = rand.Read(id[:]) // It never fails.
+	return hex.EncodeToString(id[:])
+}
+
+// AddBackground counts the goroutines that have work which clients may be waiting
+// for. It needs no lock.
+func (e *Engine) AddBackground(delta int32) { e.background.Add(delta) }
+
+// Yield lets those goroutines run, which on one core they otherwise would only
+// every 10 ms. It is called without the lock.
+func (e *Engine) Yield() {
+	if e.background.Load() > 0 {
+		runtime.Gosched()
+	}
 }
 
 // Now returns the time as last read. It stands still within a transaction.

@@ -10,7 +10,7 @@ import (
 // A Lane is a transport's way into the engine. It gathers the requests of its
 // clients into a batch, outside the lock, and runs the batch under it.
 //
-// The methods of a Lane, and Outbox, Sent, Finished and Abandoned on its clients,
+// The methods of a Lane, and Outbox, Sent, Finished, Abandoned and WantsInput on its clients,
 // are called without the lock and by one goroutine at a time.
 type Lane struct {
 	engine *Engine
@@ -46,6 +46,9 @@ type connection struct {
 	// These change under the lock.
 	inAttention          bool
 	behind               bool // it has more output than its outbox
+	outboxNeeds          int64
+	held, listed         bool // its outbox is not safe yet, and it is in safety.held
+	throttled            bool
 	overflowed           bool
 	stalled              bool // it is blocked, so its input only accumulates
 	finishing, abandoned bool // the lane's copies of closing and killed
@@ -69,14 +72,19 @@ func (l *Lane) unlock() {
 
 // Connect adds a client. If it is refused, the next Run says so.
 func (l *Lane) Connect(peer Peer) *Client {
-	e := l.engine
-	c := &Client{Peer: peer, Reply: newWriter(&e.buffers), deferredPushes: resp.NewBuffer(&e.buffers), engine: e}
-	c.lane = l
+	e, c := l.engine, l.newClient(peer)
 	l.lock()
 	defer l.unlock()
 	if e.register(c); c.closing {
 		l.revisit(c)
 	}
+	return c
+}
+
+func (l *Lane) newClient(peer Peer) *Client {
+	buffers := &l.engine.buffers
+	c := &Client{Peer: peer, Reply: newWriter(buffers), deferredPushes: resp.NewBuffer(buffers), engine: l.engine}
+	c.lane = l
 	return c
 }
 
@@ -137,7 +145,7 @@ func (l *Lane) Run() []*Client {
 		c.inAttention = false
 		c.collect()
 		wasStalled := c.stalled
-		if c.stalled = c.waiter != nil; wasStalled && !c.stalled && (c.input.len() > 0 || c.ended) {
+		if c.stalled = c.stuck(); wasStalled && !c.stalled && (c.input.len() > 0 || c.ended) {
 			l.revisit(c)
 		}
 	}

@@ -15,6 +15,7 @@ func (c *Client) Push(message ...[]byte) {
 	for _, part := range message {
 		out.Append(part)
 	}
+	c.pushed = true
 	c.checkOutputLimit()
 	// A client that is behind comes back by itself once its socket has drained.
 	if !c.behind {
@@ -39,7 +40,7 @@ func (c *Client) checkOutputLimit() {
 	if c.Subscribed() {
 		limit = &e.Config().OutputLimits.PubSub
 	}
-	if limit.HardBytes == 0 && limit.SoftBytes == 0 || c.killed {
+	if limit.HardBytes == 0 && limit.SoftBytes == 0 || c.killed || c.internal {
 		return
 	}
 	pending, now := int64(c.pendingBytes()), e.Keyspace.Now()
@@ -66,16 +67,22 @@ func (c *Client) collect() {
 	if c.behind = size > 0 && len(c.outbox) > 0; !c.behind && size > 0 {
 		c.outbox = c.Reply.Take(c.firstChunks[:0])
 		c.outboxBytes.Store(int64(size))
+		if c.outboxNeeds = c.needs; c.pushed && !c.engine.safety.lenient {
+			c.outboxNeeds = c.engine.Position()
+		}
+		c.needs, c.pushed = 0, false
 		c.Stats.OutputBytes += int64(size)
 		c.engine.Stats.OutputBytes += int64(size)
 	}
+	c.hold()
 	c.finishing, c.abandoned = c.closing, c.killed
+	c.throttled = c.postponed && c.inputBytes > maxTurnBytes
 }
 
 // Outbox appends the bytes that the transport should send next, in at most limit
 // pieces. They stay valid until Sent covers them.
 func (c *Client) Outbox(dst [][]byte, limit int) [][]byte {
-	if len(c.outbox) == 0 {
+	if len(c.outbox) == 0 || c.held {
 		return dst
 	}
 	dst = append(dst, c.outbox[0][c.outboxSent:])
@@ -102,6 +109,10 @@ func (c *Client) Sent(size int) {
 func (c *Client) Finished() bool {
 	return c.abandoned || c.finishing && len(c.outbox) == 0 && !c.behind
 }
+
+// WantsInput reports whether the transport should read. While a client's writes
+// are paused, the rest of what it sends is better left with it.
+func (c *Client) WantsInput() bool { return !c.ended && !c.throttled }
 
 // Abandoned reports whether the connection is to close even if it has output left.
 func (c *Client) Abandoned() bool { return c.abandoned }

@@ -47,11 +47,13 @@ func (s *savedArgs) save(args [][]byte) [][]byte {
 type transaction struct {
 	savedArgs
 	queue    []request
-	saved    int  // how many of those were copied out of their batch
+	saved    int // how many of those were copied out of their batch
+	writes   bool
 	rejected bool // a command could not be queued
 }
 
 func (t *transaction) enqueue(r *request) {
+	t.writes = t.writes || r.command.Flags&Write != 0
 	queued := extend(&t.queue)
 	queued.command, queued.args, queued.wire, queued.hints = r.command, r.args, r.wire, r.hints
 }
@@ -100,6 +102,7 @@ func exec(c *Call) error {
 		e.keyExists(key.db, key.name)
 	}
 	if client.watchFailed {
+		client.needs = e.Position() // The failure tells of another's write.
 		c.Reply.NullArray()
 		return nil
 	}
@@ -114,7 +117,7 @@ func exec(c *Call) error {
 func (e *Engine) endTransaction(c *Client) {
 	const maxSpareRequests = 256
 	if tx := c.tx; tx != nil && tx.saved == 0 && len(tx.queue) <= maxSpareRequests {
-		tx.queue, tx.rejected = tx.queue[:0], false
+		tx.queue, tx.writes, tx.rejected = tx.queue[:0], false, false
 		e.spareTx = tx
 	}
 	c.tx = nil

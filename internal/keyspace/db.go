@@ -132,7 +132,7 @@ func (e *Entry) Done() {
 
 // Flush removes every key. Their memory is freed later, by Tidy.
 func (db *DB) Flush() {
-	db.ks.Changes++
+	db.ks.countChangeOfAll()
 	if db.Len() > 0 {
 		db.detach()
 	}
@@ -140,7 +140,7 @@ func (db *DB) Flush() {
 
 // Swap exchanges the keys of two databases.
 func (db *DB) Swap(other *DB) {
-	db.ks.Changes++
+	db.ks.countChangeOfAll()
 	db.ks.epoch++
 	db.contents, other.contents = other.contents, db.contents
 }

@@ -94,7 +94,7 @@ func (e *Entry) Changed(event Event) { e.ChangedFields(event, nil) }
 // ChangedFields is Changed for an event that concerns some fields of a hash.
 func (e *Entry) ChangedFields(event Event, fields [][]byte) {
 	ks := e.db.ks
-	ks.Changes++
+	ks.countChange(e.hash)
 	if ks.Watched {
 		ks.observer.KeyChanged(e.db.Index, e.name)
 	}

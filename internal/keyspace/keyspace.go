@@ -62,6 +62,7 @@ type Keyspace struct {
 	defragmenter  defragmenter
 	epoch         uint64 // changes whenever a record leaves its block or its database
 
+	recent   recentChanges
 	snapshot *Snapshot
 	stamp    byte // the flagStamp of the records that a snapshot has no need of
 

@@ -111,6 +111,7 @@ func (l *loop) run() {
 		if woken || l.lane.Pending() {
 			l.runBatch()
 		}
+		l.transport.engine.Yield()
 		// New connections come last, as they may reuse a descriptor that this round closed.
 		if accept {
 			l.acceptor.acceptAll()
@@ -187,7 +188,7 @@ func (l *loop) read(fd int) {
 		l.drop(fd)
 	case n == 0:
 		l.lane.EndInput(c.client)
-		l.watch(fd, c.events&^unix.EPOLLIN)
+		l.watch(fd, c.events&unix.EPOLLOUT)
 	default:
 		l.input = l.input[:len(l.input)+n]
 		l.lane.Feed(c.client, room[:n])
@@ -196,8 +197,12 @@ func (l *loop) read(fd int) {
 
 func (l *loop) runBatch() {
 	for _, client := range l.lane.Run() {
-		if fd := client.Peer.FD; l.conns[fd].client == client && (l.conns[fd].events&unix.EPOLLOUT == 0 || client.Finished()) {
+		switch fd := client.Peer.FD; {
+		case l.conns[fd].client != client:
+		case l.conns[fd].events&unix.EPOLLOUT == 0 || client.Finished():
 			l.flush(fd)
+		default:
+			l.watch(fd, unix.EPOLLOUT)
 		}
 	}
 	l.input = l.input[:0]
@@ -210,14 +215,19 @@ func (l *loop) flush(fd int) {
 	case errno != 0 && errno != unix.EAGAIN || c.client.Finished():
 		l.drop(fd)
 	case errno == unix.EAGAIN:
-		l.watch(fd, c.events|unix.EPOLLOUT)
+		l.watch(fd, unix.EPOLLOUT)
 	default:
-		l.watch(fd, c.events&^unix.EPOLLOUT)
+		l.watch(fd, 0)
 	}
 }
 
+// watch sets what epoll watches for besides input.
 func (l *loop) watch(fd int, events uint32) {
-	if c := &l.conns[fd]; c.events != events {
+	c := &l.conns[fd]
+	if c.client.WantsInput() {
+		events |= unix.EPOLLIN
+	}
+	if c.events != events {
 		c.events = events
 		if l.control(unix.EPOLL_CTL_MOD, fd, events) != nil {
 			l.drop(fd)

@@ -42,6 +42,7 @@ func (t *Transport) serve(listener net.Listener) {
 type stream struct {
 	conn     net.Conn
 	woken    chan struct{}
+	readable chan struct{}
 	writable chan struct{}
 	done     chan struct{}
 
@@ -58,7 +59,7 @@ func signal(ch chan struct{}) {
 }
 
 func (t *Transport) serveStream(conn net.Conn) {
-	s := &stream{conn: conn, woken: make(chan struct{}, 1), writable: make(chan struct{}, 1), done: make(chan struct{})}
+	s := &stream{conn: conn, woken: make(chan struct{}, 1), readable: make(chan struct{}, 1), writable: make(chan struct{}, 1), done: make(chan struct{})}
 	s.lane = t.engine.NewLane(func() { signal(s.woken) })
 	s.client = s.lane.Connect(describe(conn.RemoteAddr(), conn.LocalAddr(), -1))
 	s.run(func() {})
@@ -97,12 +98,24 @@ func (s *stream) run(first func()) {
 	if s.client.Abandoned() {
 		_ = s.conn.SetWriteDeadline(time.Now().Add(lastWriteTime)) // It fails only if already closed.
 	}
+	select {
+	case <-s.readable:
+	default:
+	}
+	if s.client.WantsInput() {
+		signal(s.readable)
+	}
 	signal(s.writable)
 }
 
 func (s *stream) read() {
 	buffer := make([]byte, streamReadBytes)
 	for {
+		select {
+		case <-s.readable:
+		case <-s.done:
+			return
+		}
 		n, err := s.conn.Read(buffer)
 		s.run(func() {
 			if s.lane.Feed(s.client, buffer[:n]); err != nil {

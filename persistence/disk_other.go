@@ -1,0 +1,7 @@
+//go:build !linux
+
+package persistence
+
+import "os"
+
+type osFile struct{ *os.File }

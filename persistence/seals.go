@@ -1,0 +1,164 @@
+package persistence
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"strconv"
+)
+
+// Each write to an increment ends with a seal, an annotation that Redis passes over:
+//
+//	#rp BLOCK SYNCED POSITION LINE
+//
+// All are in hex. BLOCK is the CRC-32C of the bytes since the seal before. SYNCED is
+// how much of the file was on disk when this write was made, and POSITION is that
+// of the last change in it. LINE is the CRC-32C of the line up to there, seeded
+// with the seal's offset, so a seal can be trusted even when what precedes it is
+// damaged. That is what tells damage from a write that a power cut tore: damage
+// lies below some seal's SYNCED. A reader skips fields that it does not know
+// before LINE.
+//
+// An increment begins with a sealed line that names its history.
+const (
+	sealPrefix    = "#rp "
+	historyPrefix = "#redpoll history="
+	maxSealBytes  = 160
+	// Redis begins whatever it appends with this, and so a block of ours never does.
+	selectPrefix = "*2\r\n$6\r\nSELECT\r\n"
+	selectGuard  = "#\r\n"
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+type seal struct {
+	block            uint32
+	synced, position int64
+}
+
+func lineSum(offset int64, line []byte) uint32 {
+	return crc32.Update(uint32(offset^offset>>32), castagnoli, line)
+}
+
+// appendSeal seals a block that will be written at an offset.
+func appendSeal(block []byte, offset, synced, position int64) []byte {
+	start := len(block)
+	sum := crc32.Checksum(block, castagnoli)
+	block = append(block, sealPrefix...)
+	for _, n := range [...]int64{int64(sum), synced, position} {
+		block = append(strconv.AppendInt(block, n, 16), ' ')
+	}
+	block = strconv.AppendUint(block, uint64(lineSum(offset+int64(start), block[start:])), 16)
+	return append(block, "\r\n"...)
+}
+
+// parseSeal reads the seal that text starts with. size is 0 if there is none.
+func parseSeal(text []byte, offset int64) (s seal, size int) {
+	line, _, whole := bytes.Cut(text[:min(len(text), maxSealBytes)], []byte("\r\n"))
+	lastAt := bytes.LastIndexByte(line, ' ') + 1
+	var buffer [8]byte
+	if !whole || !bytes.Equal(line[lastAt:], strconv.AppendUint(buffer[:0], uint64(lineSum(offset, line[:lastAt])), 16)) {
+		return s, 0
+	}
+	var fields [3]int64
+	rest := line[len(sealPrefix):lastAt]
+	for i := range fields {
+		var word []byte
+		var err error
+		word, rest, _ = bytes.Cut(rest, []byte(" "))
+		if fields[i], err = strconv.ParseInt(string(word), 16, 64); err != nil {
+			return s, 0
+		}
+	}
+	return seal{uint32(fields[0]), fields[1], fields[2]}, len(line) + 2
+}
+
+// A Damage is a place in a file that cannot be read.
+type Damage struct {
+	Path   string
+	Offset int64
+	Cause  string
+	// Torn is set if it is an unfinished write at the end, which no one was told had succeeded.
+	Torn bool
+
+	inSnapshot bool
+}
+
+func (d *Damage) Error() string { return fmt.Sprintf("%s, offset %d: %s", d.Path, d.Offset, d.Cause) }
+
+// A sealing is what the seals of a file say.
+type sealing struct {
+	history  string
+	position int64
+	// sound is how much is sealed and whole. It is 0 in a file that has no seals.
+	sound int64
+	// foreign is set if another server wrote the rest, which Redis's rules must judge.
+	foreign bool
+	damage  *Damage
+}
+
+// readSeals verifies a file's checksums.
+func readSeals(path string, r *io.SectionReader) (s sealing, err error) {
+	var synced, lastSealEnd int64
+	err = eachSeal(r, func(found seal, block uint32, end int64) {
+		if block == found.block && s.sound == lastSealEnd {
+			s.sound, s.position = end, found.position
+		}
+		synced, lastSealEnd = max(synced, found.synced), end
+	})
+	if err != nil {
+		return s, err
+	}
+	head := make([]byte, maxSealBytes)
+	if n, _ := r.ReadAt(head, 0); s.sound > 0 {
+		line, _, _ := bytes.Cut(head[:n], []byte("\r\n"))
+		s.history = string(bytes.TrimPrefix(line, []byte(historyPrefix)))
+	}
+	n, _ := r.ReadAt(head[:len(selectPrefix)], s.sound)
+	switch {
+	case lastSealEnd == 0:
+		s.foreign = r.Size() > 0
+	case s.sound == r.Size():
+	case synced > s.sound:
+		s.damage = &Damage{Path: path, Offset: s.sound, Cause: "the write that starts here does not match its checksum"}
+	case s.sound == lastSealEnd && string(head[:n]) == selectPrefix:
+		s.foreign = true
+	default:
+		s.damage = &Damage{Path: path, Offset: s.sound, Cause: "the last write is unfinished", Torn: true}
+	}
+	return s, nil
+}
+
+// eachSeal visits every valid seal, with the checksum of the bytes since the one before.
+func eachSeal(r *io.SectionReader, visit func(s seal, block uint32, end int64)) error {
+	buffer := make([]byte, min(r.Size(), 256<<10))
+	var sum uint32
+	for offset := int64(0); offset < r.Size(); {
+		n, err := r.ReadAt(buffer, offset)
+		last := offset+int64(n) == r.Size()
+		if err != nil && !(last && errors.Is(err, io.EOF)) {
+			return err
+		}
+		// A seal that starts near the end of the buffer is left for the next.
+		text, limit, summed := buffer[:n], n, 0
+		if !last {
+			limit -= maxSealBytes
+		}
+		for at := 0; ; at++ {
+			found := bytes.Index(text[at:], []byte(sealPrefix))
+			if at += found; found < 0 || at >= limit {
+				break
+			}
+			if s, size := parseSeal(text[at:], offset+int64(at)); size > 0 {
+				visit(s, crc32.Update(sum, castagnoli, text[summed:at]), offset+int64(at+size))
+				sum, summed, at = 0, at+size, at+size-1
+			}
+		}
+		limit = max(limit, summed)
+		sum = crc32.Update(sum, castagnoli, text[summed:limit])
+		offset += int64(limit)
+	}
+	return nil
+}

@@ -56,6 +56,8 @@ func (g *generator) argument(name string) string {
 	case "lexkey":
 		g.lastKey = lexPrefix + g.pick("0", "0", "0", "1", "1", "1", "string", "missing")
 		return g.lastKey
+	case "payload":
+		return g.pick(samplePayloads...)
 	case "weightkey":
 		return "w_" + g.smallItem()
 	case "weighthash":

@@ -28,7 +28,7 @@ func TestGeneratorCoversRedisCommands(t *testing.T) {
 	checked := 0
 	for entry := range slices.Chunk(harness.StartRedis(t, nil).Dial(t).Must("COMMAND", "DOCS").Elems, 2) {
 		name, docs := strings.ToUpper(entry[0].Text), entry[1]
-		if !slices.Contains(generatedGroups, docs.Field("group").Text) {
+		if !slices.Contains(generatedGroups, docs.Field("group").Text) || slices.Contains(apartCommands, name) {
 			continue
 		}
 		checked++

@@ -355,7 +355,7 @@ func (g *generator) tame(c command) {
 			if n > 0 && n < math.MaxInt64/1000 {
 				c[i] = strconv.Itoa(g.freshTTLSeconds())
 			}
-		case option == "PX" || i == 2 && c.is("PEXPIRE", "PSETEX"):
+		case option == "PX" || i == 2 && (c.is("PEXPIRE", "PSETEX") || c.is("RESTORE") && !c.has("ABSTTL")):
 			if n > 0 && n < math.MaxInt64-1 {
 				c[i] = strconv.Itoa(g.freshTTLSeconds() * 1000)
 			}

@@ -64,6 +64,8 @@ func matchFor(c command, hashed bool) match {
 		case unsorted || c.has("BY") && c.has("ALPHA"):
 			return unordered
 		}
+	case "DUMP":
+		return sameShape
 	case "TTL":
 		return timeMatch(sameTimeLeft, 1)
 	case "PTTL":

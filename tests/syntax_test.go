@@ -160,6 +160,7 @@ var families = []family{
 		"COPY key key [DB db] [REPLACE]",
 		"DBSIZE",
 		"DEL {key}",
+		"DUMP key",
 		"EXISTS {key}",
 		"EXPIRE key ttl [NX|XX|GT|LT]",
 		"EXPIREAT key at [NX|XX|GT|LT]",
@@ -177,6 +178,8 @@ var families = []family{
 		"RANDOMKEY",
 		"RENAME key key",
 		"RENAMENX key key",
+		"RESTORE key ttl payload [REPLACE] [IDLETIME count|FREQ count]",
+		"RESTORE key atms payload ABSTTL [REPLACE]",
 		"SCAN cursor [MATCH pattern] [COUNT count] [TYPE type]",
 		"SELECT db",
 		"SORT key [LIMIT count count] [{GET lookup}] [ASC|DESC] [ALPHA] [STORE key]",
@@ -206,11 +209,14 @@ var families = []family{
 // transactionCommands have no syntax line, since the generator must know when it is inside MULTI.
 var transactionCommands = []string{"MULTI", "EXEC", "DISCARD"}
 
+// apartCommands have tests of their own: MIGRATE must not dial at random, and HSETEX lacks its deadlines.
+var apartCommands = []string{"MIGRATE", "HSETEX"}
+
 // laterCommands belong to the same groups, but Redpoll does not have them yet.
 var laterCommands = []string{
-	"DUMP", "RESTORE", "MIGRATE", "WAIT", "WAITAOF",
+	"WAIT", "WAITAOF",
 	"HEXPIRE", "HEXPIREAT", "HEXPIRETIME", "HGETEX", "HPERSIST", "HPEXPIRE", "HPEXPIREAT",
-	"HPEXPIRETIME", "HPTTL", "HSETEX", "HTTL",
+	"HPEXPIRETIME", "HPTTL", "HTTL",
 }
 
 type family struct {

@@ -19,12 +19,12 @@ func Register(t *engine.Table) {
 	t.Register(engine.GroupString, slices.Concat(stringCommands, setStringCommands, counterCommands, lcsCommands))
 	t.Register(engine.GroupBitmap, slices.Concat(bitmapCommands, bitfieldCommands))
 	t.Register(engine.GroupList, slices.Concat(listCommands, listPopCommands))
-	t.Register(engine.GroupHash, hashCommands)
+	t.Register(engine.GroupHash, slices.Concat(hashCommands, hsetexCommands))
 	t.Register(engine.GroupSet, slices.Concat(setCommands, setAlgebraCommands))
 	t.Register(engine.GroupSortedSet, slices.Concat(zsetCommands, zsetRangeCommands, zsetPopCommands, zsetAlgebraCommands))
-	t.Register(engine.GroupGeneric, slices.Concat(keyCommands, expireCommands, scanCommands, sortCommands, objectCommands))
+	t.Register(engine.GroupGeneric, slices.Concat(keyCommands, expireCommands, scanCommands, sortCommands, objectCommands, dumpCommands, migrateCommands))
 	t.Register(engine.GroupConnection, slices.Concat(connectionCommands, clientCommands))
-	t.Register(engine.GroupServer, slices.Concat(databaseCommands, memoryCommands, introspectionCommands))
+	t.Register(engine.GroupServer, slices.Concat(databaseCommands, memoryCommands, introspectionCommands, restoreAskingCommands))
 	t.Register(engine.GroupCluster, clusterCommands())
 }
 

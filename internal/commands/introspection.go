@@ -95,7 +95,11 @@ func describeCommand(c *call, cmd *command) {
 	c.Reply.Array(10)
 	c.Reply.String(cmd.Name)
 	c.Reply.Count(cmd.Arity)
-	replyFlags(c, "", cmd.Flags.Names())
+	flags := cmd.Flags.Names()
+	if strings.HasSuffix(cmd.Name, "-asking") {
+		flags = append(flags, "asking") // which means nothing to dispatch outside a cluster
+	}
+	replyFlags(c, "", flags)
 	first, last, step := fixedKeyRange(cmd.Keys)
 	c.Reply.Count(first)
 	c.Reply.Count(last)
@@ -140,7 +144,7 @@ func describeKeySpec(c *call, spec engine.KeySpec) {
 		value int
 	}
 	search := func(name, kind string, settings ...setting) {
-		if spec.Index == 0 {
+		if spec.Index == 0 && spec.Keyword == "" {
 			kind, settings = "unknown", nil
 		}
 		c.Reply.String(name)
@@ -155,7 +159,16 @@ func describeKeySpec(c *call, spec engine.KeySpec) {
 	c.Reply.Map(3)
 	c.Reply.String("flags")
 	replyFlags(c, "", spec.Flags.Names())
-	search("begin_search", "index", setting{"index", spec.Index})
+	if spec.Keyword == "" {
+		search("begin_search", "index", setting{"index", spec.Index})
+	} else {
+		c.Reply.String("begin_search")
+		c.Reply.Map(2)
+		replyStrings(c, "type", "keyword", "spec")
+		c.Reply.Map(2)
+		replyStrings(c, "keyword", spec.Keyword, "startfrom")
+		c.Reply.Count(spec.SearchFrom)
+	}
 	if spec.Counted {
 		search("find_keys", "keynum", setting{"keynumidx", 0}, setting{"firstkey", 1}, setting{"keystep", spec.Step})
 	} else {

@@ -36,6 +36,10 @@ type KeySpec struct {
 	// end of the arguments.
 	Last int
 	Step int
+	// Keyword is set if the keys follow a word, which is sought from the position
+	// SearchFrom. Only COMMAND uses these; such a command needs FindKeys too.
+	Keyword    string
+	SearchFrom int
 }
 
 // Key declares one key.
@@ -49,6 +53,11 @@ func KeyRange(index, last, step int, flags KeyFlags) []KeySpec {
 // CountedKeys declares keys that follow their count.
 func CountedKeys(index, step int, flags KeyFlags) []KeySpec {
 	return []KeySpec{{Flags: flags, Index: index, Counted: true, Step: step}}
+}
+
+// KeysAfter declares that all the arguments after a word are keys.
+func KeysAfter(keyword string, searchFrom int, flags KeyFlags) []KeySpec {
+	return []KeySpec{{Flags: flags, Keyword: keyword, SearchFrom: searchFrom, Last: -1, Step: 1}}
 }
 
 // span returns the positions of the first and last key. ok is false if the

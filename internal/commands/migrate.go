@@ -1,0 +1,205 @@
+package commands
+
+import (
+	"bufio"
+	"math"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/tidwall/redcon"
+
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
+	"github.com/redpoll/redpoll/internal/rdb"
+	"github.com/redpoll/redpoll/internal/resp"
+)
+
+var migrateCommands = []command{
+	{Name: "migrate", Arity: -6, Flags: writes, Run: migrate, Categories: onKeys | engine.CatDangerous, Tips: engine.TipVaries,
+		Keys: append(engine.Key(3, take), engine.KeysAfter("KEYS", -2, take|engine.Incomplete)...), FindKeys: migrateKeys,
+		Since: "2.6.0", Summary: "Moves keys to another server. All other clients wait until it is done.",
+		Syntax: "host port:int key:key destination-db:int timeout:int [COPY] [REPLACE] [AUTH password | AUTH2 username password] [KEYS <keys:key ...>]"},
+}
+
+// A migration is the arguments of MIGRATE.
+type migration struct {
+	keep, replace     bool
+	credentials       [][]byte
+	firstKey, keysEnd int
+}
+
+func parseMigration(args [][]byte) (m migration, err error) {
+	m.firstKey, m.keysEnd = 3, 4
+	for i := 6; i < len(args); i++ {
+		switch option := args[i]; {
+		case engine.Is(option, "copy"):
+			m.keep = true
+		case engine.Is(option, "replace"):
+			m.replace = true
+		case engine.Is(option, "auth") && i+1 < len(args):
+			m.credentials, i = args[i+1:i+2], i+1
+		case engine.Is(option, "auth2") && i+2 < len(args):
+			m.credentials, i = args[i+1:i+3], i+2
+		case !engine.Is(option, "keys"):
+			return m, errSyntax
+		case len(args[3]) > 0:
+			return migration{}, engine.Error("ERR When using MIGRATE KEYS option, the key argument must be set to the empty string")
+		default:
+			m.firstKey, m.keysEnd = i+1, len(args)
+			return m, nil
+		}
+	}
+	return m, nil
+}
+
+func migrateKeys(args [][]byte) (keys []engine.KeyUse) {
+	m, _ := parseMigration(args)
+	if m.firstKey == len(args) { // with nothing after KEYS, Redis names the empty key
+		m.firstKey, m.keysEnd = 3, 4
+	}
+	for i := m.firstKey; i < m.keysEnd; i++ {
+		keys = append(keys, engine.KeyUse{Index: i, Flags: take})
+	}
+	return keys
+}
+
+// migrate is the one handler that uses a socket. It holds the lock throughout,
+// so that no client finds a key on both servers or on neither.
+func migrate(c *call) error {
+	m, err := parseMigration(c.Args)
+	if err != nil {
+		return err
+	}
+	_, timeoutMs, err := twoInts(c, 4)
+	if err != nil {
+		return err
+	}
+	if timeoutMs <= 0 {
+		timeoutMs = 1000
+	}
+	var positions []int
+	for i := m.firstKey; i < m.keysEnd; i++ {
+		e := c.Read(i)
+		if e.Exists() {
+			positions = append(positions, i)
+		}
+		e.Done()
+	}
+	if len(positions) == 0 {
+		c.Reply.Status("NOKEY")
+		return nil
+	}
+	timeout := time.Duration(min(timeoutMs, math.MaxInt32)) * time.Millisecond
+	conn, err := net.DialTimeout("tcp", net.JoinHostPort(string(c.Args[1]), string(c.Args[2])), timeout)
+	if err != nil {
+		return engine.Error("IOERR error or timeout connecting to the client")
+	}
+	defer func() { _ = conn.Close() }()
+	t := &migrationTarget{conn: conn, in: bufio.NewReader(conn), timeout: timeout}
+
+	// No key is sent before these succeed, or it could land in the wrong database.
+	if m.credentials != nil {
+		t.send(slices.Concat([][]byte{[]byte("AUTH")}, m.credentials)...)
+	}
+	t.send([]byte("SELECT"), c.Args[4])
+	if m.credentials != nil && !t.accepted() || !t.accepted() {
+		return t.err
+	}
+	for _, i := range positions {
+		e := c.Peek(i)
+		t.send(m.restoreRequest(c, e)...)
+		e.Done()
+	}
+	m.removeAccepted(c, t, positions)
+	c.Reply.OK()
+	return t.err
+}
+
+func (m *migration) restoreRequest(c *call, e *keyspace.Entry) [][]byte {
+	var ttl int64
+	if e.Deadline() != keyspace.NoDeadline {
+		ttl = max(e.Deadline()-c.Now(), 1)
+	}
+	request := [][]byte{[]byte("RESTORE"), e.Name(), c.Digits(ttl), rdb.Dump(e)}
+	if m.replace {
+		request = append(request, []byte("REPLACE"))
+	}
+	return request
+}
+
+// removeAccepted reads the answer for each key, and deletes those that arrived.
+func (m *migration) removeAccepted(c *call, t *migrationTarget, positions []int) {
+	var moved [][]byte
+	for _, i := range positions {
+		if t.accepted() && !m.keep {
+			e := c.Peek(i)
+			if deleteKey(e) {
+				moved = append(moved, c.Args[i])
+			}
+			e.Done()
+		}
+	}
+	if len(moved) > 0 {
+		c.LogAs("DEL", moved...)
+	}
+}
+
+// A migrationTarget is the connection to the other server. The timeout is for
+// each step, so a large value may take longer as long as it keeps moving.
+type migrationTarget struct {
+	conn    net.Conn
+	in      *bufio.Reader
+	out     []byte
+	timeout time.Duration
+	broken  bool
+	err     error // the first refusal or failure
+}
+
+const migrationStepBytes = 64 << 10
+
+func (t *migrationTarget) fail(err engine.Error, broken bool) {
+	if t.broken = t.broken || broken; t.err == nil {
+		t.err = err
+	}
+}
+
+func (t *migrationTarget) send(args ...[]byte) {
+	if t.out = resp.AppendRequest(t.out, args...); len(t.out) >= migrationStepBytes {
+		t.flush()
+	}
+}
+
+func (t *migrationTarget) flush() {
+	for part := range slices.Chunk(t.out, migrationStepBytes) {
+		if t.broken {
+			break
+		}
+		_ = t.conn.SetDeadline(time.Now().Add(t.timeout))
+		if _, err := t.conn.Write(part); err != nil {
+			t.fail("IOERR error or timeout writing to target instance", true)
+		}
+	}
+	t.out = t.out[:0]
+}
+
+// accepted reads the next reply, and reports whether it is OK.
+func (t *migrationTarget) accepted() bool {
+	if t.flush(); t.broken {
+		return false
+	}
+	_ = t.conn.SetDeadline(time.Now().Add(t.timeout))
+	var reply redcon.RESP
+	if line, err := t.in.ReadSlice('\n'); err == nil && (line[0] == redcon.String || line[0] == redcon.Error) {
+		_, reply = redcon.ReadNextRESP(line)
+	}
+	switch {
+	case reply.Type == redcon.Error:
+		t.fail(engine.Error("ERR Target instance replied with error: "+reply.String()), false)
+	case reply.String() != "OK":
+		t.fail("IOERR error or timeout reading to target instance", true)
+	default:
+		return true
+	}
+	return false
+}

@@ -255,6 +255,7 @@ func clientKill(c *call) (err error) {
 			client.Quit()
 		} else {
 			client.Kill()
+			client.Unsubscribe()
 		}
 	}
 	switch {

@@ -60,4 +60,4 @@ func (s *sample) reply(c *call, length int, draw func(count int)) error {
 	return nil
 }
 
-func (s *sample) fits(c *call) bool { return c.Reply.Len() <= s.maxReply }
+func (s *sample) fits(c *call) bool { return c.Reply.Len() <= s.maxReply && !c.Reply.Overflowed() }

@@ -103,22 +103,19 @@ func sortKey(c *call) error {
 		q.unsorted, q.alpha, q.by = false, true, nil
 	}
 	items := make([]sortItem, 0, fewSortItems)
+	from := int(min(max(q.offset, 0), int64(source.len())))
+	to := source.len()
+	if q.limit >= 0 {
+		to = from + int(min(q.limit, int64(to-from)))
+	}
 	if q.unsorted {
-		items = slices.Grow(items, source.len())
-		for element := range source.all {
-			items = append(items, sortItem{element: element})
-		}
-		if q.descending && e.Kind() != keyspace.Set {
-			slices.Reverse(items)
-		}
+		items = source.appendPage(items, from, to, q.descending)
 	} else {
 		var err error
 		if items, err = q.sort(c, &source, items); err != nil {
 			return err
 		}
-	}
-	if items = items[min(max(q.offset, 0), int64(len(items))):]; q.limit >= 0 {
-		items = items[:min(q.limit, int64(len(items)))]
+		items = items[from:to]
 	}
 	q.output(c, items)
 	return nil
@@ -154,6 +151,36 @@ func (s *sortSource) all(yield func(element []byte) bool) {
 	case s.list.Len() > 0:
 		s.list.Range(0, s.list.Len(), yield)
 	}
+}
+
+// appendPage appends the elements [from, to) in the source's own order, or for a
+// list or a sorted set in the reverse of that.
+func (s *sortSource) appendPage(items []sortItem, from, to int, reverse bool) []sortItem {
+	items = slices.Grow(items, to-from)
+	add := func(element []byte) bool {
+		items = append(items, sortItem{element: element})
+		return true
+	}
+	if s.set.Len() > 0 {
+		passed := 0
+		s.set.All(func(member []byte) bool {
+			passed++
+			return passed <= from || passed <= to && add(member)
+		})
+		return items
+	}
+	if reverse {
+		from, to = s.len()-to, s.len()-from
+	}
+	if s.sorted.Len() > 0 {
+		s.sorted.Walk(from, to, false, func(e datatypes.Scored) bool { return add(e.Member) })
+	} else {
+		s.list.Range(from, to-from, add)
+	}
+	if reverse {
+		slices.Reverse(items)
+	}
+	return items
 }
 
 // sort returns the items in order, at least as far as LIMIT reaches. Whenever it

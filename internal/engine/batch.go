@@ -141,7 +141,7 @@ func (l *Lane) runBatch() {
 	for i := range l.turns {
 		t := &l.turns[i]
 		c := t.client
-		t.consumed = t.parsed
+		t.consumed, c.Reply.Limit = t.parsed, int(c.outputLimit().HardBytes)
 		for ; next < t.requestsEnd; next++ {
 			r := &l.requests[next]
 			if c.closing || c.stuck() || e.admission.pauses != 0 && e.postpone(c, r.command) {
@@ -161,6 +161,7 @@ func (l *Lane) endTurn(t *turn) {
 	e, c := l.engine, t.client
 	l.attend(c)
 	c.checkOutputLimit()
+	c.Reply.Limit = 0 // Push checks for itself.
 	if t.buffered {
 		// These may still refer to the buffer, which can be huge.
 		e.spareTx, e.calls = nil, [maxCallDepth]Call{}

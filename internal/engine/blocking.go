@@ -25,6 +25,7 @@ type waiter struct {
 	request  request
 	kind     keyspace.Kind
 	deadline int64 // 0 for none
+	muted    bool  // by CLIENT REPLY
 	places   []place
 	timedOut func(*resp.Writer) // nil if the wait cannot be cut short
 }
@@ -132,7 +133,7 @@ func (e *Engine) retry(w *waiter) {
 	start := c.Reply.Len()
 	e.running = c
 	e.call(c, &w.request)
-	if c.Reply.Len() > start {
+	if c.Reply.Len() != start && c.waiter == w {
 		e.wake(c, start)
 	}
 	e.endUnit(c)
@@ -150,7 +151,7 @@ func (e *Engine) Unblock(c *Client, err error) bool {
 
 // wake lets a client go on, whose reply starts at a mark.
 func (e *Engine) wake(c *Client, replyStart int) {
-	if c.replyMode == ReplyOff {
+	if c.waiter.muted {
 		c.Reply.Truncate(replyStart)
 	}
 	e.stopWaiting(c)

@@ -57,6 +57,7 @@ type Client struct {
 	replyMode      ReplyMode
 	unmuted        bool // the running command has turned replies on
 	deferredPushes resp.Buffer
+	unsentAtCheck  int64
 	overSoftSince  int64
 	tx             *transaction
 	watched        map[dbKey]bool
@@ -94,14 +95,19 @@ func (c *Client) SetReplyMode(mode ReplyMode) {
 	}
 }
 
+// Unsubscribe has other packages let go of the client.
+func (c *Client) Unsubscribe() {
+	for _, hook := range c.engine.resetHooks {
+		hook(c)
+	}
+}
+
 // Reset returns the client to the state of a new connection.
 func (c *Client) Reset() {
 	e := c.engine
 	e.endTransaction(c)
-	for _, hook := range e.resetHooks {
-		hook(c)
-	}
-	c.SetReplyMode(ReplyOn)
+	c.Unsubscribe()
+	c.unmuted, c.replyMode = c.replyMode == ReplyOff, ReplyOn
 	c.db, c.Name, c.Reply.RESP3 = e.Keyspace.DB(0), "", false
 	c.Authenticated = e.Config().RequirePass == ""
 }
@@ -191,6 +197,9 @@ func (e *Engine) register(c *Client) {
 func (e *Engine) checkClients() {
 	timeout := int64(e.Config().Timeout) * 1000
 	for _, c := range e.clients {
+		if unsent := c.outboxBytes.Load(); unsent != c.unsentAtCheck {
+			c.unsentAtCheck, c.lastActive = unsent, e.Keyspace.Now() // It is reading a long reply.
+		}
 		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && !c.stuck() && !c.held && !c.Subscribed() {
 			c.Kill()
 		} else if c.overSoftSince != 0 {

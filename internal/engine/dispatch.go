@@ -43,7 +43,9 @@ func (e *Engine) dispatch(c *Client, r *request) {
 	if muted && !c.unmuted && flags&Pushes == 0 {
 		c.Reply.Truncate(start)
 	}
-	c.unmuted = false
+	if c.unmuted = false; c.waiter != nil {
+		c.waiter.muted = muted
+	}
 	e.endUnit(c)
 	if len(e.blocking.ready) > 0 {
 		e.serveWaiters()
@@ -64,6 +66,12 @@ func (e *Engine) endUnit(c *Client) {
 }
 
 func (e *Engine) reject(c *Client, r *request, err error) {
+	// A web page can make a browser post commands to a port on loopback.
+	if Is(r.args[0], "post") || Is(r.args[0], "host:") {
+		e.Logger.Warn("closing a connection that sent HTTP", "addr", c.Peer.Addr)
+		c.Kill()
+		return
+	}
 	if r.command != nil && r.command.Name == "exec" {
 		e.endTransaction(c)
 		err = Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(err.Error(), "ERR "))

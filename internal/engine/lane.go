@@ -94,7 +94,7 @@ func (l *Lane) Disconnect(c *Client) {
 	defer l.unlock()
 	c.Kill()
 	c.Reset()
-	c.Reply.Truncate(0)
+	c.Reply.Clear()
 	c.finishing, c.abandoned = true, true
 	l.revisit(c) // Kill asked for attention, and only a Run lets go of the client
 }

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/redpoll/redpoll/internal/resp"
+import (
+	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/resp"
+)
 
 // Push sends a client a message that answers no request, already encoded. If the
 // client's own command is running, the message follows that command's reply.
@@ -34,13 +37,17 @@ func (c *Client) pendingBytes() int {
 	return c.Reply.Len() + c.deferredPushes.Len() + int(c.outboxBytes.Load())
 }
 
-func (c *Client) checkOutputLimit() {
-	e := c.engine
-	limit := &e.Config().OutputLimits.Normal
+func (c *Client) outputLimit() *config.OutputLimit {
+	limits := &c.engine.Config().OutputLimits
 	if c.Subscribed() {
-		limit = &e.Config().OutputLimits.PubSub
+		return &limits.PubSub
 	}
-	if limit.HardBytes == 0 && limit.SoftBytes == 0 || c.killed || c.internal {
+	return &limits.Normal
+}
+
+func (c *Client) checkOutputLimit() {
+	e, limit := c.engine, c.outputLimit()
+	if limit.HardBytes == 0 && limit.SoftBytes == 0 && !c.Reply.Overflowed() || c.killed || c.internal {
 		return
 	}
 	pending, now := int64(c.pendingBytes()), e.Keyspace.Now()
@@ -49,7 +56,7 @@ func (c *Client) checkOutputLimit() {
 	} else if c.overSoftSince == 0 {
 		c.overSoftSince = now
 	}
-	if limit.HardBytes > 0 && pending >= limit.HardBytes || c.overSoftSince != 0 && now-c.overSoftSince > limit.SoftSeconds*1000 {
+	if c.Reply.Overflowed() || limit.HardBytes > 0 && pending >= limit.HardBytes || c.overSoftSince != 0 && now-c.overSoftSince > limit.SoftSeconds*1000 {
 		e.Stats.OutputLimitDrops++
 		e.Logger.Warn("closing a client that is past its output buffer limit", "id", c.ID, "addr", c.Peer.Addr, "bytes", pending)
 		c.overflowed = true
@@ -60,8 +67,11 @@ func (c *Client) checkOutputLimit() {
 // collect moves a client's output to its outbox, with the lock held. While the
 // outbox is busy the output stays, where later messages pack in behind it.
 func (c *Client) collect() {
-	if c.overflowed {
-		c.Reply.Truncate(0)
+	if c.Reply.Overflowed() {
+		c.checkOutputLimit()
+	}
+	if c.overflowed || c.Reply.Overflowed() {
+		c.Reply.Clear()
 	}
 	size := c.Reply.Len()
 	if c.behind = size > 0 && len(c.outbox) > 0; !c.behind && size > 0 {

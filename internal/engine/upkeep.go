@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"runtime"
+	"runtime/debug"
 	"time"
 )
 
@@ -28,6 +30,7 @@ func (e *Engine) OnTick(tick func()) { e.upkeep.ticks = append(e.upkeep.ticks, t
 func (e *Engine) RunUpkeep(stop <-chan struct{}) {
 	timer := time.NewTimer(upkeepTick)
 	defer timer.Stop()
+	var burst burstWatch
 	for {
 		select {
 		case <-stop:
@@ -40,6 +43,27 @@ func (e *Engine) RunUpkeep(stop <-chan struct{}) {
 		e.runUpkeepSlice()
 		timer.Reset(e.upkeep.due.Sub(e.now))
 		e.mu.Unlock()
+		burst.check(e.buffers.Made())
+	}
+}
+
+// A burstWatch gives back the buffers of very large requests and replies once they
+// have stopped. The server makes so little garbage that the collector would
+// otherwise not run for minutes.
+type burstWatch struct {
+	made, collected int64
+	grew            time.Time
+}
+
+func (b *burstWatch) check(made int64) {
+	const burstBytes, quiet = 64 << 20, time.Second
+	if made-b.made > burstBytes/64 {
+		b.made, b.grew = made, time.Now()
+	}
+	if b.made-b.collected >= burstBytes && time.Since(b.grew) >= quiet {
+		b.collected = b.made
+		runtime.GC() // A pool lets go over two cycles.
+		debug.FreeOSMemory()
 	}
 }
 

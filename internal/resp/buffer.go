@@ -5,6 +5,11 @@ const chunkBytes = 64 << 10
 // A Buffer is a queue of bytes in pooled chunks, so that it never copies to grow
 // and holds nothing while it is empty.
 type Buffer struct {
+	// Limit, unless it is 0, is about how many bytes it takes before it overflows.
+	// From then on it keeps nothing that makes sense, until Clear.
+	Limit      int
+	overflowed bool
+
 	tail        []byte
 	sealed      [][]byte
 	sealedBytes int
@@ -25,6 +30,9 @@ func (b *Buffer) reserve(size int) {
 }
 
 func (b *Buffer) nextChunk(size int) {
+	if b.overflowed = b.overflowed || b.Limit > 0 && b.Len() > b.Limit; b.overflowed {
+		b.tail = b.tail[:0]
+	}
 	// Most replies are small, and many clients may have one waiting.
 	size = min(max(size, 8*b.Len()), chunkBytes)
 	b.seal()
@@ -53,6 +61,9 @@ func (b *Buffer) Append(p []byte) {
 
 // Truncate drops all but the first size bytes.
 func (b *Buffer) Truncate(size int) {
+	if b.overflowed {
+		return
+	}
 	for size < b.sealedBytes {
 		last := len(b.sealed) - 1
 		b.pool.Put(b.tail)
@@ -62,8 +73,20 @@ func (b *Buffer) Truncate(size int) {
 	b.tail = b.tail[:size-b.sealedBytes]
 }
 
+// Overflowed reports whether the buffer has gone past its Limit.
+func (b *Buffer) Overflowed() bool { return b.overflowed }
+
+// Clear drops everything.
+func (b *Buffer) Clear() {
+	b.overflowed = false
+	b.Truncate(0)
+}
+
 // replace overwrites size bytes at an offset, all in one chunk, with fewer.
 func (b *Buffer) replace(at, size int, with []byte) {
+	if b.overflowed {
+		return
+	}
 	chunk, start := &b.tail, b.sealedBytes
 	if at < start {
 		b.sealedBytes -= size - len(with)

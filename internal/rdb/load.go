@@ -47,7 +47,6 @@ type loader struct {
 	info        Info
 	ks          *keyspace.Keyspace
 	db          *keyspace.DB
-	draft       *keyspace.Entry
 	batch       stringBatch
 	key         []byte
 	reserved    int64 // keys, in all databases
@@ -63,7 +62,8 @@ type loader struct {
 //
 // It may read past Info.Size. Whenever it calls r, commands that touch no key may run.
 func Load(r io.Reader, size int64, ks *keyspace.Keyspace, o Options) (Info, error) {
-	l := &loader{decoder: decoder{input: newInput(r, size, readBytes)}, Options: o, ks: ks, db: ks.DB(0), draft: ks.DB(0).NewDraft()}
+	l := &loader{Options: o, ks: ks, db: ks.DB(0)}
+	l.input, l.store, l.draft = newInput(r, size, readBytes), ks.Store, l.db.NewDraft()
 	for l.readVersion(); l.err == nil; {
 		if opcode := l.byte(); opcode == opEnd {
 			break

@@ -17,7 +17,9 @@ type decoder struct {
 	foreign string
 
 	walker walker
-	held   []byte // a field or member, while what goes with it is read
+	draft  *keyspace.Entry
+	store  *datatypes.Store // if nil, nothing is prefetched
+	held   []byte           // a field or member, while what goes with it is read
 	list   datatypes.List
 	set    datatypes.Set
 	hash   datatypes.Hash
@@ -28,7 +30,7 @@ const timedHash = "a hash with field deadlines"
 
 // value reads a value of some type. If it sets err or foreign, the draft may hold a part of it.
 func (d *decoder) value(valueType byte, draft *keyspace.Entry) {
-	d.foreign = ""
+	d.foreign, d.draft = "", draft
 	switch valueType {
 	case typeString:
 		draft.SetString(d.text(), keyspace.NoDeadline)
@@ -128,7 +130,7 @@ func (d *decoder) readSet(valueType byte) {
 	case typeSetListpack:
 		d.unpack(listpack, d.addMember)
 	default:
-		for range d.each {
+		for range d.members(1, 0) {
 			d.addMember(d.text())
 		}
 	}
@@ -174,13 +176,15 @@ func (d *decoder) readSortedSet(valueType byte) {
 		d.unpackGroups(ziplist, 2, add)
 	case typeSortedSetListpack:
 		d.unpackGroups(listpack, 2, add)
-	default:
+	case typeSortedSetText:
 		for range d.each {
-			if d.hold(d.text()); valueType == typeSortedSetText {
-				d.addScore(d.textScore())
-			} else {
-				d.addScore(math.Float64frombits(uint64(d.integer(8))))
-			}
+			d.hold(d.text())
+			d.addScore(d.textScore())
+		}
+	default:
+		for range d.members(1, 8) {
+			d.hold(d.text())
+			d.addScore(math.Float64frombits(uint64(d.integer(8))))
 		}
 	}
 }
@@ -207,7 +211,7 @@ func (d *decoder) readHash(valueType byte) {
 	case typeHashListpack:
 		d.unpackGroups(listpack, 2, add)
 	default:
-		for range d.each {
+		for range d.members(2, 0) {
 			d.readField()
 		}
 	}

@@ -31,6 +31,7 @@ type Config struct {
 	Transport Transport
 	Settings  Settings
 	Clock     *Clock // nil means real time
+	Dir       string // empty means that nothing is kept on disk
 }
 
 // Server is where a running server listens.

@@ -14,7 +14,7 @@ import (
 // StartRedpoll runs an embedded server until the test ends.
 func StartRedpoll(t testing.TB, config Config) Server {
 	t.Helper()
-	options := server.Options{Settings: config.Settings, Logger: slog.New(slog.DiscardHandler)}
+	options := server.Options{Dir: config.Dir, Settings: config.Settings, Logger: slog.New(slog.DiscardHandler)}
 	if config.Clock != nil {
 		options.Now = config.Clock.Now
 	}

@@ -153,7 +153,7 @@ func (m *Manager) waitaof(c *engine.Call) error {
 	// There are no replicas, so one that asks for any waits for its timeout.
 	if waiter := c.Suspend(timeout, reply); replicas == 0 {
 		if m.syncWaiters = append(m.syncWaiters, syncWaiter{waiter, position}); m.log != nil {
-			m.log.rouse()
+			m.log.prod()
 		}
 	}
 	return nil

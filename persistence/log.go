@@ -31,6 +31,7 @@ type appendLog struct {
 	queued          []byte
 	blocks          []block // earlier than queued
 	busy            bool    // the writer has been woken
+	prodded         bool    // it owes a pass, even with nothing queued
 	listed          bool    // the manifest lists it, so it counts as keeping the data
 	closing         bool
 	written, synced int64 // positions
@@ -41,6 +42,7 @@ type appendLog struct {
 	syncing  chan syncResult // of a sync that runs beside the writes, or nil
 	lastSync time.Time
 	spare    []byte
+	broken   error // a fatal one, after which nothing may be written or synced
 	progress struct{ synced, bytes int64 }
 }
 
@@ -80,6 +82,12 @@ func (l *appendLog) rouse() {
 		l.m.engine.AddBackground(1)
 		l.wake <- struct{}{}
 	}
+}
+
+// prod has the writer consider anew whether to sync. The lock is held.
+func (l *appendLog) prod() {
+	l.prodded = true
+	l.rouse()
 }
 
 // after has the writer call then once all effects so far are written, or writing
@@ -135,7 +143,7 @@ func (l *appendLog) drain() (open bool) {
 			if !first {
 				l.report(todo, err)
 			}
-			more = first || err == nil && (len(l.queued) > 0 || len(l.blocks) > 0)
+			more = first || err == nil && (len(l.queued) > 0 || len(l.blocks) > 0 || l.prodded)
 			if open = l.m.fatal == nil && (!l.closing || more); open && more {
 				todo, policy = l.take(todo[:0])
 			} else {
@@ -158,8 +166,9 @@ func (l *appendLog) drain() (open bool) {
 // take moves the queue to the writer. The lock is held.
 func (l *appendLog) take(todo []block) (_ []block, policy string) {
 	e := l.m.engine
-	todo, l.blocks = append(todo, l.blocks...), nil
-	if !l.closing {
+	todo, l.blocks, l.prodded = append(todo, l.blocks...), nil, false
+	// Retries of a failed write must not pile up empty blocks.
+	if !l.closing && (len(l.queued) > 0 || len(todo) == 0) {
 		todo = append(todo, block{effects: l.queued, position: e.Position()})
 		l.queued, l.spare = l.spare[:0], nil
 	}
@@ -183,14 +192,26 @@ func (l *appendLog) commit(todo []block, policy string) ([]block, error) {
 			return todo[i:], err
 		}
 		if b.then != nil {
-			b.then(nil)
+			if b.then(nil); l.broken != nil {
+				return nil, l.broken
+			}
 		}
 		todo[i] = block{}
+	}
+	return todo[:0], l.syncIfDue(policy)
+}
+
+func (l *appendLog) syncIfDue(policy string) error {
+	// Under steady writes drain never returns to run, which would otherwise see to this.
+	if len(l.syncing) > 0 {
+		if err := l.endSync(<-l.syncing); err != nil {
+			return err
+		}
 	}
 	switch inc := l.current; {
 	case inc == nil || inc.position == l.progress.synced && inc.unvouched <= inc.synced:
 	case policy == config.FsyncAlways:
-		return todo[:0], l.syncNow()
+		return l.syncNow()
 	case policy == config.FsyncEverySecond && l.syncing == nil && time.Since(l.lastSync) >= time.Second:
 		result, done := syncResult{size: inc.size, position: inc.position}, make(chan syncResult, 1)
 		l.syncing, l.lastSync = done, time.Now()
@@ -199,7 +220,7 @@ func (l *appendLog) commit(todo []block, policy string) ([]block, error) {
 			done <- result
 		}()
 	}
-	return todo[:0], nil
+	return nil
 }
 
 func (l *appendLog) write(b block) error {

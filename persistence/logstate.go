@@ -33,7 +33,13 @@ func (l *appendLog) orSync(err error) error {
 	if err == nil {
 		err = l.syncNow()
 	}
+	return l.stopIfFatal(err)
+}
+
+// stopIfFatal is for the writer, and returns its argument.
+func (l *appendLog) stopIfFatal(err error) error {
 	if isFatal(err) {
+		l.broken = err
 		l.m.engine.Do(func() { l.m.fail(err) })
 	}
 	return err
@@ -61,7 +67,7 @@ func (m *Manager) logEnded(err error) {
 	e := m.engine
 	m.log, m.logErr = nil, err
 	e.SetLog(nil)
-	if m.fatal != nil || m.stopping && err != nil {
+	if m.fatal != nil || m.closed && err != nil {
 		return // What is held can never be safe.
 	}
 	e.SetSafe(engine.GateDisk, engine.Ungated)

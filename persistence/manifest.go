@@ -53,8 +53,16 @@ func (m manifest) next(stem string, role byte) part {
 	for _, old := range m.with(role) {
 		p.sequence = max(p.sequence, old.sequence+1)
 	}
-	p.name = fmt.Sprintf(pattern, stem, p.sequence)
-	return p
+	// An obsolete part may still hold the name, and is yet to be removed.
+	for ; ; p.sequence++ {
+		if p.name = fmt.Sprintf(pattern, stem, p.sequence); !m.has(p.name) {
+			return p
+		}
+	}
+}
+
+func (m manifest) has(name string) bool {
+	return slices.ContainsFunc(m, func(p part) bool { return p.name == name })
 }
 
 func readManifest(disk Disk, path string) (m manifest, err error) {
@@ -74,7 +82,7 @@ func readManifest(disk Disk, path string) (m manifest, err error) {
 			continue
 		}
 		p, ok := parsePart(line)
-		if !ok || p.role == roleBase && len(m.with(roleBase)) > 0 || slices.ContainsFunc(m, func(other part) bool { return other.name == p.name }) {
+		if !ok || p.role == roleBase && len(m.with(roleBase)) > 0 || m.has(p.name) {
 			return nil, fmt.Errorf("%s, line %d: expected \"file NAME seq N type b|i|h\", with one base and each name once, but found %.80q", path, number, line)
 		}
 		m = append(m, p)

@@ -40,7 +40,8 @@ type Manager struct {
 
 	history  string // shared by all files that descend from one empty start
 	began    int64  // keys that had expired by then are not worth loading
-	stopping bool
+	stopping bool   // which a refused shutdown undoes
+	closed   bool
 	fatal    error
 	loading  loadProgress
 
@@ -64,6 +65,8 @@ type Manager struct {
 type paths struct{ dir, snapshot, singleLog, logDir, manifest, stem string }
 
 func (p paths) part(name string) string { return filepath.Join(p.logDir, name) }
+
+func (p paths) tempBase() string { return p.part(tempPrefix + p.stem + ".base.rdb") }
 
 const errNoDirectory engine.Error = "ERR this server has no directory, so it keeps nothing on disk"
 
@@ -147,7 +150,7 @@ func (m *Manager) Shutdown(saving Saving, force bool) (err error) {
 // succeeded or was forced, and takes the lock.
 func (m *Manager) Close() (err error) {
 	m.engine.Do(func() {
-		if m.logErr = nil; m.log != nil {
+		if m.closed, m.logErr = true, nil; m.log != nil {
 			m.log.close()
 		}
 	})

@@ -127,6 +127,7 @@ func (m *Manager) openLog(ctx context.Context, loaded *source) (err error) {
 			return err
 		}
 	}
+	_ = m.Disk.Remove(m.paths.tempBase()) // A crash during a rewrite leaves one, as large as the data.
 	if err := m.removeObsolete(); isFatal(err) {
 		return errors.Join(err, inc.file.Close())
 	}

@@ -37,10 +37,7 @@ func (m *Manager) cutLog(j *job) {
 		if err == nil {
 			j.increment = l.current.part
 		}
-		if isFatal(err) {
-			m.engine.Do(func() { m.fail(err) })
-		}
-		j.rotated <- err
+		j.rotated <- l.stopIfFatal(err)
 	})
 }
 
@@ -115,12 +112,13 @@ func (m *Manager) rewrite(j *job) (err error) {
 	} else {
 		err = m.prepareLogDir()
 	}
-	temp := m.paths.part(tempPrefix + m.paths.stem + ".base.rdb")
+	temp := m.paths.tempBase()
 	if err := m.writeSnapshot(j, temp, err); err != nil {
 		return err
 	}
 	parts := manifest{m.manifest.next(m.paths.stem, roleBase)}
 	if err := publish(m.Disk, temp, m.paths.part(parts[0].name)); err != nil {
+		_ = m.Disk.Remove(temp) // If it stays, the next attempt writes over it.
 		return err
 	}
 	if j.log != nil {

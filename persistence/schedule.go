@@ -16,7 +16,7 @@ func Permit(disk Disk, cfg *config.Config) error {
 	return nil
 }
 
-// Reconfigure follows a change of settings.
+// Reconfigure follows a change of settings. Turning the AOF on is left to the schedule.
 func (m *Manager) Reconfigure() {
 	m.updateSaveRefusal()
 	switch on := m.engine.Config().AppendOnly; {
@@ -27,9 +27,7 @@ func (m *Manager) Reconfigure() {
 		}
 		m.log.close()
 	case m.log != nil:
-		m.log.rouse() // It may have to sync what it has only written.
-	case on:
-		m.rewrites.wanted = true
+		m.log.prod() // It may have to sync what it has only written.
 	}
 }
 

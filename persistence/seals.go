@@ -111,24 +111,32 @@ func readSeals(path string, r *io.SectionReader) (s sealing, err error) {
 	if err != nil {
 		return s, err
 	}
-	head := make([]byte, maxSealBytes)
-	if n, _ := r.ReadAt(head, 0); s.sound > 0 {
-		line, _, _ := bytes.Cut(head[:n], []byte("\r\n"))
+	head, headErr := peek(r, 0, maxSealBytes)
+	rest, restErr := peek(r, s.sound, len(selectPrefix))
+	if err := errors.Join(headErr, restErr); err != nil {
+		return s, err
+	}
+	if s.sound > 0 {
+		line, _, _ := bytes.Cut(head, []byte("\r\n"))
 		s.history = string(bytes.TrimPrefix(line, []byte(historyPrefix)))
 	}
-	n, _ := r.ReadAt(head[:len(selectPrefix)], s.sound)
 	switch {
 	case lastSealEnd == 0:
 		s.foreign = r.Size() > 0
 	case s.sound == r.Size():
 	case synced > s.sound:
 		s.damage = &Damage{Path: path, Offset: s.sound, Cause: "the write that starts here does not match its checksum"}
-	case s.sound == lastSealEnd && string(head[:n]) == selectPrefix:
+	case s.sound == lastSealEnd && string(rest) == selectPrefix:
 		s.foreign = true
 	default:
 		s.damage = &Damage{Path: path, Offset: s.sound, Cause: "the last write is unfinished", Torn: true}
 	}
 	return s, nil
+}
+
+// peek reads up to size bytes.
+func peek(r *io.SectionReader, offset int64, size int) ([]byte, error) {
+	return io.ReadAll(io.NewSectionReader(r, offset, int64(size)))
 }
 
 // eachSeal visits every valid seal, with the checksum of the bytes since the one before.
@@ -138,7 +146,7 @@ func eachSeal(r *io.SectionReader, visit func(s seal, block uint32, end int64)) 
 	for offset := int64(0); offset < r.Size(); {
 		n, err := r.ReadAt(buffer, offset)
 		last := offset+int64(n) == r.Size()
-		if err != nil && !(last && errors.Is(err, io.EOF)) {
+		if err != nil && (!last || !errors.Is(err, io.EOF)) {
 			return err
 		}
 		// A seal that starts near the end of the buffer is left for the next.

@@ -30,6 +30,7 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"--bind", "127.0.0.1  ::1"}, values{"bind": "127.0.0.1 ::1"}},
 		{[]string{"--PORT", "1", "--Port=2"}, values{"port": "2"}},
 		{[]string{"--list-max-listpack-size", "4", "--list-max-ziplist-size", "-3"}, values{"list-max-listpack-size": "-3"}},
+		{[]string{"--save", "", "--save", "60", "1", "--save", "5 100"}, values{"save": "60 1 5 100"}},
 		{[]string{"--save"}, values{"save": ""}},
 		{[]string{"--save", "--port", "1"}, values{"save": "", "port": "1"}},
 		{[]string{"--save", "60", "1", "--save="}, values{"save": ""}},
@@ -57,7 +58,7 @@ func TestBadCommandLine(t *testing.T) {
 		`"port": argument couldn't be parsed`:          {"--port", "x", "--port", "1"},
 		`"requirepass": badly quoted value`:            {`--requirepass "a`},
 		`"masterauth": badly quoted value`:             {`--masterauth 'a'b`},
-		`"save": this value is not supported`:          {"--save", "", "--save", "60", "1"},
+		`"maxmemory": this value is not supported`:     {"--maxmemory", "1gb"},
 		`setting "rename-command": not supported`:      {"--rename-command", "FLUSHALL", ""},
 		"Wrong number of arguments in buffer limit co": {"--client-output-buffer-limit", "pubsub", "1"},
 	} {

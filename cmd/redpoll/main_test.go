@@ -15,6 +15,7 @@ import (
 // runInterrupted runs the program as if a signal had already arrived.
 func runInterrupted(t *testing.T, args ...string) (code int, stdout, stderr string) {
 	t.Helper()
+	t.Chdir(t.TempDir()) // A server keeps its files where it is started.
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var out, errOut strings.Builder

@@ -15,7 +15,7 @@ func TestGet(t *testing.T) {
 		"TIMEOU?":                 {{"timeout", "0"}},
 		"timeout TIMEOUT timeou*": {{"timeout", "0"}},
 		"list-max-*-size":         {{"list-max-listpack-size", "-2"}, {"list-max-ziplist-size", "-2"}},
-		"slave-read-only save":    {{"slave-read-only", "yes"}, {"save", ""}},
+		"slave-read-only save":    {{"slave-read-only", "yes"}, {"save", "3600 1 300 100 60 10000"}},
 		`time\out nothing*`:       nil,
 	} {
 		assert.Equal(t, want, Default().Get(strings.Fields(patterns)), patterns)
@@ -59,7 +59,7 @@ func TestUpdateErrors(t *testing.T) {
 		"appendfsync x":            failed + "'appendfsync') - argument(s) must be one of the following: everysec, always, no",
 		"notify-keyspace-events ?": failed + "'notify-keyspace-events') - Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.",
 		"save 1":                   failed + "'save') - Invalid save parameters",
-		"appendonly yes":           failed + `'appendonly') - this value is not supported by Redpoll, which accepts only "no"`,
+		"maxmemory 1gb":            failed + `'maxmemory') - this value is not supported by Redpoll, which accepts only "0"`,
 	} {
 		c := Default()
 		_, err := c.Update(strings.Fields(pairs))

@@ -47,6 +47,9 @@ func TestSetFillsFields(t *testing.T) {
 		"requirepass": "a b", "protected-mode": "NO", "maxclients": "5", "timeout": "6", "tcp-keepalive": "7",
 		"proto-max-bulk-len": "2mb", "client-query-buffer-limit": "3M", "client-output-buffer-limit": "pubsub 1k 99999999999gb 3",
 		"notify-keyspace-events": "AnE", "loglevel": "warning", "event-loops": "2", "maxmemory-policy": "ALLKEYS-lru",
+		"appendonly": "no", "appendfsync": "EVERYSEC", "save": "60 1 5 100", "load-from": "aof", "dbfilename": "d", "appendfilename": "f",
+		"appenddirname": "parts", "auto-aof-rewrite-percentage": "50", "auto-aof-rewrite-min-size": "1kb", "aof-load-truncated": "no",
+		"stop-writes-on-bgsave-error": "no", "shutdown-on-sigint": "nosave", "shutdown-on-sigterm": "force",
 	} {
 		require.NoError(t, c.Set(name, value))
 	}
@@ -56,6 +59,8 @@ func TestSetFillsFields(t *testing.T) {
 		OutputLimits:   OutputLimits{Replica: OutputLimit{256 << 20, 64 << 20, 60}, PubSub: OutputLimit{1000, math.MaxInt64, 3}},
 		KeyspaceEvents: EventsAll | EventsNew | EventsKeyevent, LogLevel: slog.LevelWarn, EventLoops: 2,
 		MaxMemoryPolicy: "allkeys-lru", texts: map[string]string{},
+		AppendFsync: FsyncEverySecond, SavePoints: []SavePoint{{60, 1}, {5, 100}}, LoadFrom: LoadLog, DBFileName: "d", AppendFileName: "f",
+		AppendDirName: "parts", RewritePercentage: 50, RewriteMinBytes: 1024, ShutdownOnSigint: "nosave", ShutdownOnSigterm: "force",
 	}, c)
 }
 
@@ -81,9 +86,9 @@ func TestDir(t *testing.T) {
 
 func TestMissingBehaviourIsRefused(t *testing.T) {
 	for _, directive := range []string{
-		"appendonly yes", "save 60 1", "maxmemory 1gb", "maxmemory-clients 10%", "maxmemory-policy allkeys-lfu",
+		"maxmemory 1gb", "maxmemory-clients 10%", "maxmemory-policy allkeys-lfu",
 		"replicaof h 1", "slaveof h 1", "min-slaves-to-write 1", "cluster-enabled yes", "daemonize yes", "logfile f",
-		"tls-port 1", "aclfile f", "user default off", "rename-command a b", "shutdown-on-sigterm now save",
+		"tls-port 1", "aclfile f", "user default off", "rename-command a b",
 	} {
 		name, value, _ := strings.Cut(directive, " ")
 		c := Default()

@@ -104,7 +104,7 @@ func parsePart(line []byte) (p part, ok bool) {
 	}
 	sequence, err := strconv.ParseInt(values["seq"], 10, 64)
 	name, role := values["file"], values["type"]
-	if err != nil || name != filepath.Base(name) || !filepath.IsLocal(name) || len(role) != 1 || !strings.Contains("bih", role) {
+	if err != nil || 2*len(values) != len(words) || name != filepath.Base(name) || !filepath.IsLocal(name) || len(role) != 1 || !strings.Contains("bih", role) {
 		return p, false
 	}
 	return part{name, sequence, role[0]}, true

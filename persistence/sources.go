@@ -75,8 +75,9 @@ func examineAll(disk Disk, name string, isLog bool, paths ...string) (*source, e
 		if err != nil {
 			return nil, err
 		}
-		if !isLog && !f.hasSnapshot {
-			return nil, &Damage{Path: path, Cause: "it is not a snapshot"}
+		// An emptied base would otherwise pass for one that holds no commands.
+		if !f.hasSnapshot && (!isLog || strings.HasSuffix(path, ".base.rdb")) {
+			return nil, &Damage{Path: path, Cause: "it is not a snapshot", inSnapshot: true}
 		}
 		// The last file that holds anything speaks for all, as each goes on from the one before.
 		if s.files = append(s.files, f); f.size > 0 {
@@ -96,6 +97,10 @@ func examineManifest(disk Disk, path string) (*source, manifest, error) {
 		paths = append(paths, filepath.Join(filepath.Dir(path), p.name))
 	}
 	s, err := examineAll(disk, filepath.Dir(path), true, paths...)
+	// An increment of ours always follows something, so a line has been lost.
+	if err == nil && len(parts.with(roleBase)) == 0 && s.files[0].seals.history != "" {
+		return nil, nil, fmt.Errorf("%s lists no base for %s to follow: put that line back", path, s.files[0].path)
+	}
 	return s, parts, err
 }
 

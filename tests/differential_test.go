@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,6 +28,7 @@ const stepsBetweenDumps = 1000
 
 // TestDifferential sends the same random commands to Redpoll and to Redis. A seed's low bits choose
 // the protocol, the notifications and the transport, so eight in a row cover every mix.
+// At the end, each server is started on the files that Redpoll kept, and Redpoll on Redis's.
 func TestDifferential(t *testing.T) {
 	harness.RequireRedis(t)
 	only, skip := regexp.MustCompile(*onlyCommands), regexp.MustCompile(*skipCommands)
@@ -35,7 +37,7 @@ func TestDifferential(t *testing.T) {
 			t.Parallel()
 			g := newGenerator(seed, func(name string) bool { return only.MatchString(name) && !skip.MatchString(name) })
 			require.NotEmpty(t, g.syntaxes, "the flags leave no command to generate")
-			d := newDuel(t, seed)
+			d, saves := newDuel(t, seed), rand.New(rand.NewPCG(seed, 1))
 			for step := 0; step < *stepCount; {
 				var batch []command
 				for range 1 + g.IntN(1<<g.IntN(7)) {
@@ -46,9 +48,11 @@ func TestDifferential(t *testing.T) {
 						d.compareData()
 					}
 				}
+				d.maybeSave(saves)
 				d.run(batch)
 			}
 			d.compareData()
+			d.compareRestarts()
 		})
 	}
 }
@@ -69,6 +73,9 @@ type duel struct {
 	setup          string
 	redis, redpoll side
 	history        []command
+	dir            string // Redpoll's
+	redisDir       string
+	admin          *harness.Client // asks Redpoll alone to save
 }
 
 func newDuel(t *testing.T, seed uint64) *duel {
@@ -89,12 +96,21 @@ func newDuel(t *testing.T, seed uint64) *duel {
 		s.events.Must("PSUBSCRIBE", "__key*")
 		return s
 	}
+	dir := t.TempDir()
+	// Only the test starts saves, so that the files stand still while it copies them.
+	own := settings.With(harness.Settings{"appendfsync": "no", "save": "", "auto-aof-rewrite-percentage": "0"})
+	redpoll := harness.StartRedpoll(t, harness.Config{Transport: transport, Settings: own, Dir: dir})
+	redisDir := t.TempDir()
+	redis := harness.Redis.Start(t, redisDir, own.With(withLog)).Server
 	return &duel{
-		t:       t,
-		seed:    seed,
-		setup:   fmt.Sprintf("RESP%s, %s, %v", protocol, transport, settings),
-		redis:   connect("Redis", harness.StartRedis(t, settings)),
-		redpoll: connect("Redpoll", harness.StartRedpoll(t, harness.Config{Transport: transport, Settings: settings})),
+		redisDir: redisDir,
+		dir:      dir,
+		admin:    redpoll.Dial(t),
+		t:        t,
+		seed:     seed,
+		setup:    fmt.Sprintf("RESP%s, %s, %v", protocol, transport, settings),
+		redis:    connect("Redis", redis),
+		redpoll:  connect("Redpoll", redpoll),
 	}
 }
 

@@ -142,6 +142,10 @@ func (d *duel) checkPicks(c command) (redis, redpoll []string) {
 	seen := map[string]bool{}
 	for pick := range slices.Chunk(got.Texts(), width) {
 		value, ok := values[pick[0]]
+		// Whether Redis keeps the sign of a zero score depends on how the set was once encoded.
+		if c.is("ZRANDMEMBER") && width == 2 && strings.TrimPrefix(value, "-") == "0" && strings.TrimPrefix(pick[1], "-") == "0" {
+			value = pick[1]
+		}
 		if !ok || width == 2 && value != pick[1] || seen[pick[0]] && !strings.HasPrefix(c.arg(2), "-") {
 			d.fail(c[1:], fmt.Sprintf("%s picked %.100q, which is absent or repeated", c, pick))
 		}

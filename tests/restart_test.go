@@ -1,0 +1,36 @@
+package tests
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/redpoll/redpoll/tests/internal/harness"
+)
+
+// maybeSave now and then starts a snapshot or a rewrite in Redpoll, which the commands that follow run beside.
+func (d *duel) maybeSave(random *rand.Rand) {
+	if random.IntN(60) == 0 {
+		d.admin.Do([]string{"BGSAVE", "BGREWRITEAOF"}[random.IntN(2)]) // It is refused if one is running.
+	}
+}
+
+// compareRestarts requires that Redpoll's AOF and its snapshot each give its data back, in every
+// server, and that Redis's give back its data in Redpoll.
+func (d *duel) compareRestarts() {
+	d.admin.WaitSaved()
+	d.admin.Must("SAVE")
+	want := d.redpoll.server.Dump(d.t)
+	for _, program := range append([]harness.Program{harness.Redpoll}, harness.Peers...) {
+		d.t.Run(string(program), func(t *testing.T) {
+			requireLoads(t, program, copyOf(t, d.dir, logDirName), withLog, want)
+			requireLoads(t, program, copyOf(t, d.dir, dumpName), withoutLog, want)
+		})
+	}
+
+	d.redis.server.Dial(d.t).Must("SAVE")
+	want = d.redis.server.Dump(d.t)
+	d.t.Run("from Redis", func(t *testing.T) {
+		requireLoads(t, harness.Redpoll, copyOf(t, d.redisDir, logDirName), withLog, want)
+		requireLoads(t, harness.Redpoll, copyOf(t, d.redisDir, dumpName), withoutLog, want)
+	})
+}

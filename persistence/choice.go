@@ -112,12 +112,7 @@ func (m *Manager) loadIfSame(ctx context.Context, s, other *source) (torn *Damag
 	var first uint64
 	e.Do(func() {
 		first = digestOf(e.Keyspace, m.began)
-		for i := range e.Keyspace.Databases() {
-			e.Keyspace.DB(i).Flush()
-		}
-		for e.Keyspace.Garbage() > 0 {
-			e.Keyspace.Tidy()
-		}
+		flushAll(e.Keyspace, e.Flush)
 	})
 	if torn, err = m.load(ctx, s); err == nil {
 		e.Do(func() { same = first == digestOf(e.Keyspace, m.began) })

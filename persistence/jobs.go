@@ -17,11 +17,17 @@ type jobKind int
 const (
 	jobSave jobKind = iota
 	jobRewrite
+	jobExport
+	jobDiscard
 )
 
-// A job writes a snapshot to a file, as dump.rdb or as the AOF's base. One runs at a time.
+// A job writes a snapshot to a file. One runs at a time.
 type job struct {
-	kind     jobKind
+	kind  jobKind
+	work  func(*job) error
+	begin func() []rdb.Aux // may be nil
+
+	mark     string
 	started  time.Time
 	position int64
 	snapshot *keyspace.Snapshot
@@ -53,69 +59,98 @@ type attempts struct {
 }
 
 func (m *Manager) attemptsOf(kind jobKind) *attempts {
-	if kind == jobSave {
-		return &m.saves
-	}
-	return &m.rewrites
+	return [...]*attempts{&m.saves, &m.rewrites, {}, {}}[kind]
 }
 
 const (
 	auxHistory  = "redpoll-history"
+	auxMark     = "redpoll-replication"
 	auxPosition = "redpoll-position"
 )
 
-// startJob starts a job between commands, when no other runs.
-func (m *Manager) startJob(kind jobKind) *job {
-	e := m.engine
-	j := &job{kind: kind, started: e.Now(), position: e.Position(), snapshot: e.Keyspace.StartSnapshot(), done: make(chan struct{})}
-	j.aux = []rdb.Aux{
-		{Name: "redis-ver", Value: commands.RedisVersion}, {Name: "redis-bits", Value: "64"},
-		{Name: "ctime", Value: strconv.FormatInt(e.Now().Unix(), 10)}, {Name: "aof-base", Value: strconv.Itoa(int(kind))},
-		{Name: auxHistory, Value: m.history}, {Name: auxPosition, Value: strconv.FormatInt(j.position, 10)},
-	}
-	m.job, m.attemptsOf(kind).wanted = j, false
-	work := m.save
+func (m *Manager) newJob(kind jobKind) *job {
 	if kind == jobRewrite {
-		work = m.rewrite
+		return &job{kind: kind, work: m.rewrite}
+	}
+	return &job{kind: kind, work: func(j *job) error { return m.saveAs(j, m.paths.snapshot) }}
+}
+
+func (m *Manager) startJob(kind jobKind) { m.start(m.newJob(kind)) }
+
+// start starts a job between commands, when no other runs.
+func (m *Manager) start(j *job) {
+	e := m.engine
+	if j.begin != nil {
+		j.aux = j.begin()
+	}
+	j.started, j.position, j.mark, j.snapshot, j.done = e.Now(), e.Position(), m.Replication.Mark(), e.Keyspace.StartSnapshot(), make(chan struct{})
+	j.aux = append(j.aux, []rdb.Aux{
+		{Name: "redis-ver", Value: commands.RedisVersion}, {Name: "redis-bits", Value: "64"},
+		{Name: "ctime", Value: strconv.FormatInt(e.Now().Unix(), 10)},
+		{Name: "aof-base", Value: map[bool]string{false: "0", true: "1"}[j.kind == jobRewrite]},
+		{Name: auxHistory, Value: m.history}, {Name: auxPosition, Value: strconv.FormatInt(j.position, 10)}, {Name: auxMark, Value: j.mark},
+	}...)
+	if m.job, m.attemptsOf(j.kind).wanted = j, false; j.kind == jobRewrite {
 		m.cutLog(j)
 	}
 	e.AddBackground(1)
 	m.running.Go(func() {
-		j.err = work(j)
+		j.err = j.work(j)
 		e.AddBackground(-1)
 		e.Do(func() { m.endJob(j) })
 		close(j.done)
 	})
-	return j
 }
 
-// runJob runs a job to its end, while the schedule starts none. It takes the lock.
-func (m *Manager) runJob(ctx context.Context, kind jobKind) error {
-	if m.Disk == nil {
-		return errNoDirectory
-	}
-	var j *job
-	for j == nil {
-		var closing *appendLog
+// whenIdle calls f, with the lock held, once no job runs and no log is closing.
+// If urgent is set it calls off a job that does.
+func (m *Manager) whenIdle(ctx context.Context, urgent bool, f func()) (err error) {
+	for {
+		var busy <-chan struct{}
 		m.engine.Do(func() {
-			if m.log != nil && m.log.closing {
-				closing = m.log
-			} else {
-				j = m.startJob(kind)
+			switch err = ctx.Err(); {
+			case err != nil:
+			case m.job != nil:
+				if busy = m.job.done; urgent {
+					m.job.abandon()
+				}
+			case m.log != nil && m.log.closing:
+				busy = m.log.done
+			default:
+				f()
 			}
 		})
-		if closing != nil {
-			<-closing.done
+		if busy == nil {
+			return err
 		}
+		select {
+		case <-busy:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// run runs a job to its end. It takes the lock.
+func (m *Manager) run(ctx context.Context, j *job) error {
+	if err := m.whenIdle(ctx, false, func() { m.start(j) }); err != nil {
+		return err
 	}
 	defer context.AfterFunc(ctx, j.abandon)()
 	<-j.done
 	return j.err
 }
 
+// runJob saves or rewrites, and waits for that. It takes the lock.
+func (m *Manager) runJob(ctx context.Context, kind jobKind) error {
+	if m.Disk == nil {
+		return errNoDirectory
+	}
+	return m.run(ctx, m.newJob(kind))
+}
+
 func (m *Manager) endJob(j *job) {
 	e, a := m.engine, m.attemptsOf(j.kind)
-	what := [...]string{jobSave: "snapshot", jobRewrite: "AOF rewrite"}[j.kind]
+	what := [...]string{jobSave: "snapshot", jobRewrite: "AOF rewrite", jobExport: "snapshot for a replica", jobDiscard: "snapshot of the old data"}[j.kind]
 	m.job, a.ended, a.took = nil, e.Now(), e.Now().Sub(j.started)
 	switch {
 	case j.err == nil:
@@ -127,6 +162,8 @@ func (m *Manager) endJob(j *job) {
 	}
 	if j.kind == jobRewrite {
 		m.endRewrite(j)
+	}
+	if j.kind != jobSave {
 		return
 	}
 	if j.err == nil {
@@ -134,61 +171,4 @@ func (m *Manager) endJob(j *job) {
 	}
 	m.updateSaveRefusal()
 	m.resumeSaveWaiters(j.err)
-}
-
-// writeSnapshot writes the job's snapshot to a new, synced file. Whatever goes
-// wrong, even before it is called, it reads the snapshot to its end.
-func (m *Manager) writeSnapshot(j *job, path string, err error) error {
-	// Syncing as it goes keeps the last sync from holding up the log's.
-	const syncEveryBytes = 4 << 20
-	var f File
-	if err == nil {
-		f, err = m.Disk.Create(path)
-	}
-	encoder := rdb.NewEncoder(j.aux, j.snapshot.Sizes())
-	var batch keyspace.Batch
-	var keys, synced int64
-	for more := true; more; m.engine.Yield() {
-		m.engine.Do(func() { more = j.snapshot.Next(&batch) })
-		if err == nil && j.abandoned.Load() {
-			err = errAbandoned
-		}
-		if err != nil {
-			continue
-		}
-		batch.Pieces(func(p *keyspace.Piece) {
-			if encoder.Add(p); p.First {
-				keys++
-			}
-		})
-		j.keys.Store(keys)
-		encoded := encoder.Take(!more)
-		_, err = f.WriteAt(encoded, j.bytes)
-		if j.bytes += int64(len(encoded)); err == nil && (!more || j.bytes-synced >= syncEveryBytes) {
-			synced, err = j.bytes, f.Sync()
-		}
-	}
-	if f == nil {
-		return err
-	}
-	if err = errors.Join(err, f.Close()); err != nil {
-		_ = m.Disk.Remove(path) // If it stays, the next attempt writes over it.
-	}
-	return err
-}
-
-func (m *Manager) save(j *job) error {
-	temp := tempPath(m.paths.snapshot)
-	if err := m.writeSnapshot(j, temp, m.lockDir()); err != nil {
-		return err
-	}
-	// A snapshot that was ahead of the AOF would leave the next start to ask which to load.
-	err := m.syncLog()
-	if err == nil {
-		err = publish(m.Disk, temp, m.paths.snapshot)
-	}
-	if err != nil {
-		_ = m.Disk.Remove(temp) // as above
-	}
-	return err
 }

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/rdb"
 )
 
@@ -76,92 +73,58 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 func (m *Manager) load(ctx context.Context, s *source) (torn *Damage, err error) {
 	e := m.engine
 	e.Do(func() { m.loading = loadProgress{started: e.Now(), total: s.size()} })
-	watch := func(r io.Reader) io.Reader {
-		return readerFunc(func(p []byte) (int, error) {
-			n, err := r.Read(p)
-			var now loadProgress
-			e.Do(func() {
-				m.loading.done = min(m.loading.done+int64(n), m.loading.total)
-				now = m.loading
-			})
-			if m.Progress != nil {
-				m.Progress(now.done, now.total)
-			}
-			runtime.Gosched() // so that clients are told LOADING, even on one core
-			return n, cmp.Or(ctx.Err(), err)
-		})
+	// Commands that follow, from a log or a master, may depend on keys that have expired since.
+	skipBefore := m.began
+	if s.isLog || s.mark != "" {
+		skipBefore = 0
 	}
-	snapshot := func(r io.Reader, size int64) (info rdb.Info, err error) {
-		e.Do(func() {
-			var options rdb.Options
-			// Commands that follow a snapshot may depend on keys that have expired since.
-			if !s.isLog {
-				options.SkipExpiredBefore = m.began
-			}
-			info, err = rdb.Load(readerFunc(func(p []byte) (n int, err error) {
-				e.Unlocked(func() { n, err = r.Read(p) })
-				return n, err
-			}), size, e.Keyspace, options)
-			m.loading.keys, m.loading.expiredKeys = int64(info.Keys), int64(info.Expired)
-		})
-		return info, err
-	}
-	torn, err = s.read(m.Disk, contents{snapshot, m.replay, watch})
+	torn, err = s.read(m.Disk, contents{
+		snapshot: func(r io.Reader, size int64) (rdb.Info, error) { return m.loadSnapshot(r, size, skipBefore) },
+		commands: m.replay,
+		watch:    func(r io.Reader) io.Reader { return m.watch(ctx, r) },
+	})
 	return torn, cmp.Or(ctx.Err(), err)
+}
+
+// watch reports the progress of a reader, and fails it once ctx has ended.
+func (m *Manager) watch(ctx context.Context, r io.Reader) io.Reader {
+	return readerFunc(func(p []byte) (int, error) {
+		n, err := r.Read(p)
+		var now loadProgress
+		m.engine.Do(func() {
+			m.loading.done = min(m.loading.done+int64(n), m.loading.total)
+			now = m.loading
+		})
+		if m.Progress != nil {
+			m.Progress(now.done, now.total)
+		}
+		runtime.Gosched() // so that clients are told LOADING, even on one core
+		return n, cmp.Or(ctx.Err(), err)
+	})
+}
+
+func (m *Manager) loadSnapshot(r io.Reader, size, skipBefore int64) (info rdb.Info, err error) {
+	e := m.engine
+	e.Do(func() {
+		info, err = rdb.Load(readerFunc(func(p []byte) (n int, err error) {
+			e.Unlocked(func() { n, err = r.Read(p) })
+			return n, err
+		}), size, e.Keyspace, rdb.Options{SkipExpiredBefore: skipBefore})
+		m.loading.keys, m.loading.expiredKeys = int64(info.Keys), int64(info.Expired)
+	})
+	return info, err
 }
 
 // replay runs the commands of one file.
 func (m *Manager) replay(r *commandReader) error {
-	e := m.engine
-	var fatal error
-	failures := 0
-	replayer := e.NewReplayer(func(args [][]byte, err error) {
-		// Redis passes over a command that fails. One that fails only here would lose data.
-		if text := err.Error(); strings.Contains(text, "not supported") || strings.Contains(text, "DB index") || engine.Is(args[0], "restore") {
-			fatal = cmp.Or(fatal, fmt.Errorf("%s: cannot run %s: %w", r.path, describe(args), err))
-		} else if failures++; failures <= 10 {
-			e.Logger.Warn("a command in the AOF failed", "file", r.path, "command", describe(args), "error", err)
-		}
-	})
+	replayer := m.engine.NewReplayer(0)
 	defer replayer.Close()
-	r.vet = func(args [][]byte) error {
-		if c := e.Commands.Resolve(args); c != nil && (c.Flags&engine.Write != 0 && c.Name != "migrate" || slices.Contains(harmless, c.Name)) {
-			return nil
-		}
-		return fmt.Errorf("cannot run %s%s", describe(args), needsOf(args[0]))
-	}
+	r.vet = replayer.Vet
 	r.run = func(commands []byte) error {
-		replayer.Run(commands)
-		return fatal
+		if err := replayer.Run(commands, nil); err != nil {
+			return fmt.Errorf("%s: %w", r.path, err)
+		}
+		return nil
 	}
 	return r.readAll()
-}
-
-// harmless are the commands besides writes that a log may hold.
-var harmless = []string{"select", "multi", "exec", "ping", "publish"}
-
-// describe shows a command and its first argument, which is usually its key.
-func describe(args [][]byte) string {
-	if len(args) == 1 {
-		return fmt.Sprintf("%.64q", args[0])
-	}
-	key := args[1]
-	if engine.Is(args[0], "xgroup") && len(args) > 2 {
-		key = args[2]
-	}
-	return fmt.Sprintf("%.64q on %.200q", args[0], key)
-}
-
-// needsOf names the type of data that a command of Redis's works on.
-func needsOf(command []byte) string {
-	name := strings.ToLower(string(command))
-	for prefix, what := range map[string]string{
-		"x": "streams", "function": "functions", "eval": "scripts", "script": "scripts", "hpexpire": "hash-field deadlines",
-		"hexpire": "hash-field deadlines", "hpersist": "hash-field deadlines", "pf": "HyperLogLogs", "ar": "arrays", "v": "vector sets",
-	} {
-		if strings.HasPrefix(name, prefix) {
-			return ", since Redpoll has no " + what
-		}
-	}
-	return ""
 }

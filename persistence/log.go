@@ -50,6 +50,7 @@ type appendLog struct {
 type block struct {
 	effects  []byte
 	position int64
+	mark     string
 	then     func(error)
 }
 
@@ -93,7 +94,7 @@ func (l *appendLog) prod() {
 // after has the writer call then once all effects so far are written, or writing
 // them has failed. The lock is held.
 func (l *appendLog) after(then func(error)) {
-	l.blocks, l.queued = append(l.blocks, block{l.queued, l.m.engine.Position(), then}), nil
+	l.blocks, l.queued = append(l.blocks, block{l.queued, l.m.engine.Position(), l.m.Replication.Mark(), then}), nil
 	l.rouse()
 }
 
@@ -169,11 +170,11 @@ func (l *appendLog) take(todo []block) (_ []block, policy string) {
 	todo, l.blocks, l.prodded = append(todo, l.blocks...), nil, false
 	// Retries of a failed write must not pile up empty blocks.
 	if !l.closing && (len(l.queued) > 0 || len(todo) == 0) {
-		todo = append(todo, block{effects: l.queued, position: e.Position()})
+		todo = append(todo, block{effects: l.queued, position: e.Position(), mark: l.m.Replication.Mark()})
 		l.queued, l.spare = l.spare[:0], nil
 	}
 	e.PauseWrites(engine.ReasonLog, false)
-	if len(l.m.syncWaiters) > 0 {
+	if l.m.wantedSync > l.synced {
 		return todo, config.FsyncAlways
 	}
 	return todo, e.Config().AppendFsync
@@ -228,12 +229,12 @@ func (l *appendLog) write(b block) error {
 	if l.current == nil {
 		return nil // Its first file could not be made, and it is about to be closed.
 	}
-	if len(b.effects) == 0 && b.position == l.current.position {
+	if len(b.effects) == 0 && b.position == l.current.position && b.mark == l.current.mark {
 		l.spare = b.effects
 		return nil
 	}
 	size := l.current.size
-	buffer, err := l.current.append(b.effects, b.position)
+	buffer, err := l.current.append(b.effects, b.position, b.mark)
 	if l.progress.bytes += l.current.size - size; cap(buffer) <= maxSpareBytes {
 		l.spare = buffer
 	}
@@ -288,7 +289,7 @@ func (l *appendLog) announce() {
 		safe = l.synced
 	}
 	l.m.engine.SetSafe(engine.GateDisk, safe)
-	l.m.resumeSyncWaiters()
+	l.m.Replication.Synced()
 }
 
 func (l *appendLog) setFault(err error) {

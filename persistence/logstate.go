@@ -74,5 +74,5 @@ func (m *Manager) logEnded(err error) {
 	e.SetLenient(false)
 	e.RefuseWrites(engine.ReasonLog, nil)
 	e.PauseWrites(engine.ReasonLog, false)
-	m.resumeSyncWaiters()
+	m.Replication.Synced()
 }

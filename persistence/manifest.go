@@ -118,15 +118,7 @@ func tempPath(path string) string {
 func (m manifest) prepare(disk Disk, path string) error {
 	var text bytes.Buffer
 	for _, p := range m {
-		name := p.name
-		if strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"'\`, r) }) {
-			name = `"`
-			for _, c := range []byte(p.name) {
-				name += fmt.Sprintf(`\x%02x`, c)
-			}
-			name += `"`
-		}
-		fmt.Fprintf(&text, "file %s seq %d type %c\n", name, p.sequence, p.role)
+		fmt.Fprintf(&text, "file %s seq %d type %c\n", resp.QuoteWord(p.name), p.sequence, p.role)
 	}
 	return writeFile(disk, tempPath(path), &text)
 }

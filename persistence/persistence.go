@@ -34,9 +34,11 @@ type Options struct {
 // exported methods say if they take that themselves.
 type Manager struct {
 	Options
-	engine  *engine.Engine
-	paths   paths
-	running sync.WaitGroup
+	// Replication must be set before Recover.
+	Replication Replication
+	engine      *engine.Engine
+	paths       paths
+	running     sync.WaitGroup
 
 	history  string // shared by all files that descend from one empty start
 	began    int64  // keys that had expired by then are not worth loading
@@ -55,7 +57,7 @@ type Manager struct {
 	logBytes       int64 // of all parts
 	rewrittenBytes int64 // after the last rewrite, or at the start
 	saveWaiters    []engine.Suspension
-	syncWaiters    []syncWaiter
+	wantedSync     int64
 
 	// These pass between recovery, the one job and the log's writer, never used by two at once.
 	lock     io.Closer

@@ -16,6 +16,7 @@ import (
 func (m *Manager) Recover(ctx context.Context) error {
 	e, cfg := m.engine, m.engine.Config()
 	if m.Disk == nil {
+		e.Do(m.Replication.Ready)
 		return nil
 	}
 	if !m.Shared || cfg.AppendOnly || len(cfg.SavePoints) > 0 {
@@ -32,9 +33,8 @@ func (m *Manager) Recover(ctx context.Context) error {
 	e.Do(func() {
 		m.history, e.Keyspace.Changes = cmp.Or(c.origin.history, m.history), c.origin.position
 		m.savedPosition = c.savedPosition
-		for i := range e.Keyspace.Databases() {
-			keys += e.Keyspace.DB(i).Len()
-		}
+		keys = e.Keyspace.Len()
+		m.Replication.Restore(c.origin.mark)
 	})
 	if c.loaded == nil {
 		e.Logger.Info("found no data to load", "dir", cfg.Dir)
@@ -54,6 +54,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 		e.Stats.Commands, e.Stats.InputBytes, e.Stats.ErrorReplies = 0, 0, 0
 		e.SetLoading(false)
 		m.Reconfigure()
+		m.Replication.Ready()
 	})
 	return nil
 }
@@ -110,7 +111,7 @@ func (m *Manager) openLog(ctx context.Context, loaded *source) (err error) {
 	}
 	// After a crash of the process alone, what was just read may not be on disk yet.
 	last := loaded.files[len(loaded.files)-1]
-	inc := &increment{position: last.seals.position}
+	inc := &increment{position: last.seals.position, mark: last.seals.mark}
 	if inc.file, err = m.Disk.Edit(last.path); err != nil {
 		return err
 	}
@@ -123,7 +124,7 @@ func (m *Manager) openLog(ctx context.Context, loaded *source) (err error) {
 		_ = inc.file.Close() // It was only synced.
 		var position int64
 		e.Do(func() { position = e.Position() })
-		if inc, err = m.addIncrement(position, true); err != nil {
+		if inc, err = m.addIncrement(position, "", true); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func (m *Manager) cutLog(j *job) {
 			err = m.prepareLogDir()
 		}
 		if err == nil {
-			err = m.rotate(l, j.position, listed)
+			err = m.rotate(l, j, listed)
 		}
 		if err == nil {
 			j.increment = l.current.part
@@ -42,8 +42,8 @@ func (m *Manager) cutLog(j *job) {
 }
 
 // rotate moves the writer to a new increment, and lists that if asked to.
-func (m *Manager) rotate(l *appendLog, position int64, list bool) error {
-	inc, err := m.addIncrement(position, list)
+func (m *Manager) rotate(l *appendLog, j *job, list bool) error {
+	inc, err := m.addIncrement(j.position, j.mark, list)
 	if err != nil {
 		return err
 	}
@@ -54,9 +54,9 @@ func (m *Manager) rotate(l *appendLog, position int64, list bool) error {
 	return nil
 }
 
-func (m *Manager) addIncrement(position int64, list bool) (*increment, error) {
+func (m *Manager) addIncrement(position int64, mark string, list bool) (*increment, error) {
 	p := m.manifest.next(m.paths.stem, roleIncrement)
-	inc, err := createIncrement(m.Disk, m.paths.part(p.name), p, m.history, position)
+	inc, err := createIncrement(m.Disk, m.paths.part(p.name), p, m.history, position, mark)
 	if err != nil {
 		return nil, errors.New(err.Error()) // Even a failed sync is harmless in a file that is dropped.
 	}

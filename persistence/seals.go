@@ -11,9 +11,10 @@ import (
 
 // Each write to an increment ends with a seal, an annotation that Redis passes over:
 //
-//	#rp BLOCK SYNCED POSITION LINE
+//	#rp BLOCK SYNCED POSITION [MARK] LINE
 //
-// All are in hex. BLOCK is the CRC-32C of the bytes since the seal before. SYNCED is
+// MARK is the place in a replication stream, if there is one. The rest are in
+// hex. BLOCK is the CRC-32C of the bytes since the seal before. SYNCED is
 // how much of the file was on disk when this write was made, and POSITION is that
 // of the last change in it. LINE is the CRC-32C of the line up to there, seeded
 // with the seal's offset, so a seal can be trusted even when what precedes it is
@@ -25,10 +26,10 @@ import (
 const (
 	sealPrefix    = "#rp "
 	historyPrefix = "#redpoll history="
-	maxSealBytes  = 160
+	maxSealBytes  = 256
 	// Redis begins whatever it appends with this, and so a block of ours never does.
 	selectPrefix = "*2\r\n$6\r\nSELECT\r\n"
-	selectGuard  = "#\r\n"
+	blankLine    = "#\r\n"
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -36,6 +37,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type seal struct {
 	block            uint32
 	synced, position int64
+	mark             string
 }
 
 func lineSum(offset int64, line []byte) uint32 {
@@ -43,12 +45,15 @@ func lineSum(offset int64, line []byte) uint32 {
 }
 
 // appendSeal seals a block that will be written at an offset.
-func appendSeal(block []byte, offset, synced, position int64) []byte {
+func appendSeal(block []byte, offset int64, s seal) []byte {
 	start := len(block)
 	sum := crc32.Checksum(block, castagnoli)
 	block = append(block, sealPrefix...)
-	for _, n := range [...]int64{int64(sum), synced, position} {
+	for _, n := range [...]int64{int64(sum), s.synced, s.position} {
 		block = append(strconv.AppendInt(block, n, 16), ' ')
+	}
+	if s.mark != "" {
+		block = append(append(block, s.mark...), ' ')
 	}
 	block = strconv.AppendUint(block, uint64(lineSum(offset+int64(start), block[start:])), 16)
 	return append(block, "\r\n"...)
@@ -72,7 +77,21 @@ func parseSeal(text []byte, offset int64) (s seal, size int) {
 			return s, 0
 		}
 	}
-	return seal{uint32(fields[0]), fields[1], fields[2]}, len(line) + 2
+	mark, _, _ := bytes.Cut(rest, []byte(" "))
+	return seal{uint32(fields[0]), fields[1], fields[2], string(mark)}, len(line) + 2
+}
+
+// holdsSeal reports whether bytes that lay at an offset would have a valid seal in them.
+func holdsSeal(text []byte, offset int64) bool {
+	for at := 0; ; at++ {
+		found := bytes.Index(text[at:], []byte(sealPrefix))
+		if at += found; found < 0 {
+			return false
+		}
+		if _, size := parseSeal(text[at:], offset+int64(at)); size > 0 {
+			return true
+		}
+	}
 }
 
 // A Damage is a place in a file that cannot be read.
@@ -90,8 +109,8 @@ func (d *Damage) Error() string { return fmt.Sprintf("%s, offset %d: %s", d.Path
 
 // A sealing is what the seals of a file say.
 type sealing struct {
-	history  string
-	position int64
+	history, mark string
+	position      int64
 	// sound is how much is sealed and whole. It is 0 in a file that has no seals.
 	sound int64
 	// foreign is set if another server wrote the rest, which Redis's rules must judge.
@@ -104,7 +123,7 @@ func readSeals(path string, r *io.SectionReader) (s sealing, err error) {
 	var synced, lastSealEnd int64
 	err = eachSeal(r, func(found seal, block uint32, end int64) {
 		if block == found.block && s.sound == lastSealEnd {
-			s.sound, s.position = end, found.position
+			s.sound, s.position, s.mark = end, found.position, found.mark
 		}
 		synced, lastSealEnd = max(synced, found.synced), end
 	})

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +24,7 @@ func sealedFile(command string) (file []byte, starts []int64) {
 		if starts = append(starts, size); i <= 3 {
 			synced = size
 		}
-		file = append(file, appendSeal([]byte(block), size, synced, int64(i))...)
+		file = append(file, appendSeal([]byte(block), size, seal{synced: synced, position: int64(i)})...)
 	}
 	return file, starts
 }
@@ -53,6 +55,19 @@ func TestSealsTellDamageFromATornEnd(t *testing.T) {
 	}
 }
 
+func TestValueCannotPassForASeal(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log")
+	inc, err := createIncrement(OS{}, path, part{}, "h", 0, "")
+	require.NoError(t, err)
+	forged := appendSeal([]byte("x"), inc.size, seal{synced: 1 << 40})
+	require.True(t, holdsSeal(forged, inc.size))
+	_, err = inc.append(forged, 1, "")
+	require.NoError(t, errors.Join(err, inc.file.Close()))
+	file, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, sealing{history: "h", position: 1, sound: int64(len(file))}, sealsOf(t, file))
+}
+
 func TestSealsAcrossReads(t *testing.T) {
 	for size := 256<<10 - 2*maxSealBytes; size < 256<<10; size++ {
 		file, _ := sealedFile(strings.Repeat("x", size))
@@ -67,7 +82,7 @@ func FuzzReadSeals(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		s := sealsOf(t, file)
 		kept := sealsOf(t, file[:s.sound])
-		require.Equal(t, sealing{history: s.history, position: s.position, sound: s.sound}, kept)
+		require.Equal(t, sealing{history: s.history, position: s.position, mark: s.mark, sound: s.sound}, kept)
 		require.Equal(t, s.sound < int64(len(file)), s.foreign || s.damage != nil)
 	})
 }

@@ -18,13 +18,14 @@ import (
 type origin struct {
 	// history is empty if another server wrote any of it, and position then means nothing.
 	history  string
+	mark     string
 	position int64
 	modified time.Time
 }
 
 func originOf(header rdb.Info) origin {
 	position, _ := strconv.ParseInt(header.Field(auxPosition), 10, 64)
-	return origin{history: header.Field(auxHistory), position: position}
+	return origin{history: header.Field(auxHistory), position: position, mark: header.Field(auxMark)}
 }
 
 // A dataFile is a snapshot or a part of an AOF. It may start with a snapshot.
@@ -60,7 +61,7 @@ func examine(disk Disk, path string) (f dataFile, err error) {
 			return asDamage(path, err)
 		}
 		if f.seals, err = readSeals(path, r); !f.seals.foreign {
-			f.origin = origin{history: f.seals.history, position: f.seals.position}
+			f.origin = origin{history: f.seals.history, position: f.seals.position, mark: f.seals.mark}
 		}
 		return err
 	})

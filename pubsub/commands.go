@@ -25,9 +25,9 @@ func (h *Hub) commands() []engine.Command {
 			Since: "7.0.0", Syntax: "shardchannel ...", Summary: "Starts receiving the messages of shard channels."},
 		{Name: "sunsubscribe", Arity: -1, Flags: leave, Keys: shardChannels, Run: h.shards.unsubscribe,
 			Since: "7.0.0", Syntax: "[shardchannel ...]", Summary: "Leaves some shard channels, or all."},
-		{Name: "publish", Arity: 3, Flags: query | engine.Fast, Run: h.publishCommand,
+		{Name: "publish", Arity: 3, Flags: query | engine.Fast | engine.Replicated, Run: h.publishCommand,
 			Since: "2.0.0", Syntax: "channel message", Summary: "Sends a message and counts its receivers."},
-		{Name: "spublish", Arity: 3, Flags: query | engine.Fast, Keys: engine.Key(1, engine.NotKey), Run: h.spublish,
+		{Name: "spublish", Arity: 3, Flags: query | engine.Fast | engine.Replicated, Keys: engine.Key(1, engine.NotKey), Run: h.spublish,
 			Since: "7.0.0", Syntax: "shardchannel message", Summary: "Sends a message on a shard channel and counts its receivers."},
 		{Name: "pubsub", Arity: -2, Since: "2.8.0", Summary: "Shows who listens to what.", Subcommands: []engine.Command{
 			{Name: "channels", Arity: -2, Flags: query, Run: h.channels.listNames,
@@ -45,11 +45,13 @@ func (h *Hub) commands() []engine.Command {
 }
 
 func (h *Hub) publishCommand(c *engine.Call) error {
+	c.Replicate()
 	c.Reply.Count(h.publish(c.Args[1], c.Args[2]))
 	return nil
 }
 
 func (h *Hub) spublish(c *engine.Call) error {
+	c.Replicate()
 	c.Reply.Count(h.deliver(&h.shards, h.shards.topics[string(c.Args[1])], c.Args[1], c.Args[2]))
 	return nil
 }

@@ -19,8 +19,8 @@ func (s *Server) commands() []engine.Command {
 				Since: "2.0.0", Syntax: "<parameter value> ...", Summary: "Changes settings, all of them or none."},
 			{Name: "resetstat", Arity: 2, Flags: admin, Run: s.configResetStat, Tips: engine.TipAllNodes,
 				Since: "2.0.0", Summary: "Starts the counters of INFO again."},
-			{Name: "rewrite", Arity: 2, Flags: admin, Run: configRewrite, Tips: engine.TipAllNodes,
-				Since: "2.8.0", Summary: "Fails, since the server has no config file."},
+			{Name: "rewrite", Arity: 2, Flags: admin, Run: s.configRewrite, Tips: engine.TipAllNodes,
+				Since: "2.8.0", Summary: "Writes the settings in force to the config file."},
 		}},
 		{Name: "shutdown", Arity: -1, Flags: admin | engine.NoMulti | engine.AllowBusy, Run: s.shutdown,
 			Since: "1.0.0", Syntax: "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", Summary: "Puts everything on disk and stops the server."},
@@ -58,6 +58,7 @@ func (s *Server) configSet(c *engine.Call) error {
 	}
 	c.Engine.SetConfig(cfg)
 	s.store.Reconfigure()
+	s.node.Reconfigure()
 	s.logLevel.Set(cfg.LogLevel)
 	c.Reply.OK()
 	return nil
@@ -67,8 +68,4 @@ func (s *Server) configResetStat(c *engine.Call) error {
 	c.Engine.Stats, c.Engine.Keyspace.Stats, s.meters = engine.Stats{}, keyspace.Stats{}, meters{}
 	c.Reply.OK()
 	return nil
-}
-
-func configRewrite(*engine.Call) error {
-	return engine.Error("ERR The server is running without a config file")
 }

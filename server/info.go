@@ -80,7 +80,7 @@ func (s *Server) infoServer(r *report) {
 	r.number("uptime_in_seconds", uptime)
 	r.number("uptime_in_days", uptime/(24*60*60))
 	r.text("executable", executable)
-	r.text("config_file", "")
+	r.text("config_file", s.configFile)
 }
 
 func (s *Server) infoClients(r *report) {
@@ -146,6 +146,10 @@ func (s *Server) infoStats(r *report) {
 	r.ratio("instantaneous_input_kbps", input/1024)
 	r.ratio("instantaneous_output_kbps", output/1024)
 	r.number("rejected_connections", stats.RejectedConnections)
+	full, partial, refused := s.node.SyncCounts()
+	r.number("sync_full", full)
+	r.number("sync_partial_ok", partial)
+	r.number("sync_partial_err", refused)
 	r.number("expired_keys", keys.Expired)
 	r.count("evicted_keys", 0)
 	r.number("keyspace_hits", keys.Hits)
@@ -158,10 +162,7 @@ func (s *Server) infoStats(r *report) {
 	r.number("client_output_buffer_limit_disconnections", stats.OutputLimitDrops)
 }
 
-func (s *Server) infoReplication(r *report) {
-	r.text("role", "master")
-	r.count("connected_slaves", 0)
-}
+func (s *Server) infoReplication(r *report) { s.node.Status(r.text) }
 
 func infoCPU(r *report) {
 	var usage unix.Rusage

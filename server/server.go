@@ -14,10 +14,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"net"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/redpoll/redpoll/internal/commands"
@@ -26,6 +24,7 @@ import (
 	"github.com/redpoll/redpoll/internal/netloop"
 	"github.com/redpoll/redpoll/persistence"
 	"github.com/redpoll/redpoll/pubsub"
+	"github.com/redpoll/redpoll/replication"
 )
 
 const (
@@ -45,6 +44,9 @@ type Options struct {
 	// Dir is where the data is kept. The "dir" setting overrides it. With neither,
 	// nothing is read from disk or written to it.
 	Dir string
+	// ConfigFile, if set, names a file in the form of redis.conf. Settings override
+	// it, and CONFIG REWRITE updates it.
+	ConfigFile string
 	// Settings are values by name, as the command line takes them.
 	Settings map[string]string
 	// Logger gets the messages that the loglevel setting lets through. If nil, nothing is logged.
@@ -55,19 +57,22 @@ type Options struct {
 	// time.Now, and is called from several goroutines.
 	Now func() time.Time
 
-	disk persistence.Disk // in place of the real one
+	disk     persistence.Disk // in place of the real one
+	fromFile map[string]string
 }
 
 // A Server is a running Redpoll.
 type Server struct {
-	engine   *engine.Engine
-	store    *persistence.Manager
-	hub      *pubsub.Hub
-	addr     net.Addr
-	logLevel slog.LevelVar
-	runID    string
-	started  time.Time
-	meters   meters
+	engine     *engine.Engine
+	store      *persistence.Manager
+	node       *replication.Node
+	configFile string
+	hub        *pubsub.Hub
+	addr       net.Addr
+	logLevel   slog.LevelVar
+	runID      string
+	started    time.Time
+	meters     meters
 
 	stops      chan stopRequest
 	cancelLoad context.CancelFunc
@@ -116,35 +121,9 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 	return s, nil
 }
 
-func (o *Options) has(setting string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(o.Settings)), func(name string) bool { return strings.EqualFold(name, setting) })
-}
-
-// configure returns the settings, and chooses the disk.
-func configure(options *Options) (*config.Config, error) {
-	cfg := config.Default()
-	switch {
-	case options.Dir == "" && !options.has("dir"):
-		cfg.AppendOnly, cfg.SavePoints = false, nil
-	case options.disk == nil:
-		options.disk = persistence.OS{}
-	}
-	if options.Dir != "" && !options.has("dir") {
-		if err := cfg.Set("dir", options.Dir); err != nil {
-			return nil, err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(options.Settings)) {
-		if err := cfg.Set(name, options.Settings[name]); err != nil {
-			return nil, err
-		}
-	}
-	return cfg, persistence.Permit(options.disk, cfg)
-}
-
 // assemble wires the parts of a server together.
 func assemble(cfg *config.Config, options Options) *Server {
-	s := &Server{runID: engine.NewID(), stops: make(chan stopRequest, 1), done: make(chan struct{})}
+	s := &Server{runID: engine.NewID(), configFile: options.ConfigFile, stops: make(chan stopRequest, 1), done: make(chan struct{})}
 	s.logLevel.Set(cfg.LogLevel)
 	clock := options.Now
 	if clock == nil {
@@ -157,8 +136,9 @@ func assemble(cfg *config.Config, options Options) *Server {
 	s.engine.Commands.Register(engine.GroupServer, s.commands())
 	s.store = persistence.New(s.engine, persistence.Options{
 		Disk: options.disk, Shared: !options.has("dir"), Progress: options.Progress,
-		Stop: func() { go s.request(stopRequest{force: true}) },
+		Stop: func() { go s.request(stopRequest{force: true, now: true}) },
 	})
+	s.node = replication.New(s.engine, s.store)
 	s.engine.OnTick(s.sampleMeters)
 	return s
 }
@@ -174,6 +154,7 @@ func (s *Server) run(transport *netloop.Transport, recovered <-chan error) {
 	if <-recovered == nil {
 		err = s.awaitStop()
 	}
+	s.node.Close()
 	s.err = errors.Join(err, s.store.Close())
 	close(stopUpkeep)
 	<-upkeepDone

@@ -11,9 +11,9 @@ import (
 
 // A stopRequest is the options of SHUTDOWN, and whom to tell if the server goes on.
 type stopRequest struct {
-	saving  persistence.Saving
-	force   bool
-	refused func(error)
+	saving     persistence.Saving
+	force, now bool
+	refused    func(error)
 }
 
 func parseStop(words []string) (r stopRequest, abort bool, err error) {
@@ -32,7 +32,7 @@ func parseStop(words []string) (r stopRequest, abort bool, err error) {
 	case given["nosave"]:
 		r.saving = persistence.SaveNever
 	}
-	r.force = given["force"]
+	r.force, r.now = given["force"], given["now"]
 	return r, given["abort"], nil
 }
 
@@ -49,6 +49,9 @@ func (s *Server) request(r stopRequest) {
 func (s *Server) awaitStop() error {
 	for {
 		r := <-s.stops
+		if s.engine.Do(func() { s.engine.PauseWrites(engine.ReasonShutdown, true) }); !r.now {
+			s.node.AwaitReplicas()
+		}
 		err := s.store.Shutdown(r.saving, r.force)
 		if err == nil || r.force {
 			return err

@@ -13,6 +13,7 @@ const blanks = " \t"
 
 type commandLine struct {
 	help, version bool
+	configFile    string
 	directives    []config.Directive
 }
 
@@ -20,6 +21,9 @@ type commandLine struct {
 // the words up to the next one.
 func parseCommandLine(args []string) (commandLine, error) {
 	var line commandLine
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		line.configFile, args = args[0], args[1:]
+	}
 	for len(args) > 0 {
 		switch arg := args[0]; {
 		case arg == "-h" || strings.EqualFold(arg, "--help"):
@@ -27,7 +31,7 @@ func parseCommandLine(args []string) (commandLine, error) {
 		case arg == "-v" || strings.EqualFold(arg, "--version"):
 			return commandLine{version: true}, nil
 		case arg == "-" || !strings.HasPrefix(arg, "-"):
-			return line, fmt.Errorf("cannot read %q: configuration files are not supported; give each setting as --name value", arg)
+			return line, fmt.Errorf("cannot read %q: only a config file may come before the settings, each given as --name value", arg)
 		case !isName(arg):
 			return line, fmt.Errorf("unknown option %q; see redpoll --help", arg)
 		}

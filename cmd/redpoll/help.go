@@ -12,7 +12,7 @@ const helpColumns = 80
 const helpTemplate = `Redpoll is {{.Usage}}.
 
 Usage:
-  redpoll [--name value...]...
+  redpoll [CONFIG-FILE] [--name value...]...
   redpoll --help | -h
   redpoll --version | -v
 {{- range .VisibleCommands}}

@@ -61,5 +61,5 @@ func start(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return serve(c.Context, settings, c.App.Writer, c.App.ErrWriter)
+	return serve(c.Context, server.Options{ConfigFile: line.configFile, Settings: settings}, c.App.Writer, c.App.ErrWriter)
 }

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"strconv"
 	"syscall"
 
 	"github.com/redpoll/redpoll/internal/config"
@@ -15,11 +14,7 @@ import (
 )
 
 // serve runs a server until a signal or a client stops it.
-func serve(ctx context.Context, settings map[string]string, log, terminal io.Writer) error {
-	// Left to itself, an embedded server picks a free port.
-	if _, given := settings["port"]; !given {
-		settings["port"] = strconv.Itoa(config.Default().Port)
-	}
+func serve(ctx context.Context, options server.Options, log, terminal io.Writer) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	defer signal.Stop(signals)
@@ -27,7 +22,8 @@ func serve(ctx context.Context, settings map[string]string, log, terminal io.Wri
 	defer stopLoading()
 
 	bar := newProgressBar(terminal)
-	srv, err := server.NewContext(loading, server.Options{Dir: ".", Settings: settings, Logger: newLogger(log), Progress: bar.show})
+	options.Port, options.Dir, options.Logger, options.Progress = config.Default().Port, ".", newLogger(log), bar.show
+	srv, err := server.NewContext(loading, options)
 	if bar.clear(); errors.Is(err, context.Canceled) {
 		return nil
 	} else if err != nil {

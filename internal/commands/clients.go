@@ -34,6 +34,10 @@ var clientCommands = []command{
 				"ADDR address | LADDR address | SKIPME <YES | NO> | MAXAGE seconds:int> ...>", Summary: "Closes the connections that match."},
 		{Name: "reply", Arity: 3, Flags: ownClient, Run: clientReply,
 			Since: "3.2.0", Syntax: "<ON | OFF | SKIP>", Summary: "Turns the connection's replies on or off."},
+		{Name: "pause", Arity: -3, Flags: otherClient, Run: clientPause,
+			Since: "3.0.0", Syntax: "timeout:int [WRITE | ALL]", Summary: "Makes clients' commands, or only their writes, wait for some milliseconds."},
+		{Name: "unpause", Arity: 2, Flags: otherClient, Run: clientUnpause,
+			Since: "6.2.0", Summary: "Ends a pause of writes."},
 		{Name: "unblock", Arity: -3, Flags: otherClient, Run: clientUnblock,
 			Since: "5.0.0", Syntax: "client-id:int [TIMEOUT | ERROR]", Summary: "Ends another connection's wait."},
 	}},
@@ -93,6 +97,30 @@ func clientReply(c *call) error {
 	return nil
 }
 
+func clientPause(c *call) error {
+	switch {
+	case len(c.Args) > 4:
+		return c.SubcommandError()
+	case len(c.Args) == 4 && !c.Is(3, "write") && !c.Is(3, "all"):
+		return engine.Error("ERR CLIENT PAUSE mode must be WRITE or ALL")
+	}
+	until, err := c.Deadline(2)
+	if err != nil {
+		return err
+	}
+	if until != 0 {
+		c.Engine.PauseClients(until, len(c.Args) == 3 || c.Is(3, "all"))
+	}
+	c.Reply.OK()
+	return nil
+}
+
+func clientUnpause(c *call) error {
+	c.Engine.UnpauseClients()
+	c.Reply.OK()
+	return nil
+}
+
 func clientUnblock(c *call) error {
 	var outcome error
 	switch {
@@ -120,7 +148,10 @@ func typeFilter(c *call, i int) (clientFilter, error) {
 	if err != nil {
 		return nil, engine.Error("ERR Unknown client type '" + engine.Quote(c.Args[i], len(c.Args[i])) + "'")
 	}
-	return func(client *engine.Client) bool { return n < 2 && client.Subscribed() == (n == 1) }, nil
+	role := [...]engine.Role{2: engine.RoleMaster, 3: engine.RoleReplica, 4: engine.RoleReplica}[n]
+	return func(client *engine.Client) bool {
+		return client.Role == role && (n >= 2 || client.Subscribed() == (n == 1))
+	}, nil
 }
 
 func clientInfo(c *call) error {
@@ -165,9 +196,9 @@ func clientList(c *call) error {
 func describeClient(c *engine.Client) string {
 	state, subs := c.State(), c.Subscriptions
 	flags := ""
-	for i, set := range []bool{c.Subscribed(), state.Queued >= 0, state.Blocked, state.WatchFailed, c.Closing(), c.Peer.Unix} {
+	for i, set := range []bool{c.Role == engine.RoleReplica, c.Role == engine.RoleMaster, c.Subscribed(), state.Queued >= 0, state.Blocked, state.WatchFailed, c.Closing(), c.Peer.Unix} {
 		if set {
-			flags += "PxbdcU"[i : i+1]
+			flags += "SMPxbdcU"[i : i+1]
 		}
 	}
 	lastCommand, events := "NULL", "r"

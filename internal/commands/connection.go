@@ -134,7 +134,7 @@ func hello(c *call) error {
 	c.Reply.Count(protocolVersion(c.Client))
 	c.Reply.String("id")
 	c.Reply.Int(c.Client.ID)
-	replyStrings(c, "mode", "standalone", "role", "master", "modules")
+	replyStrings(c, "mode", "standalone", "role", map[bool]string{false: "master", true: "replica"}[c.Engine.Follower()], "modules")
 	c.Reply.Array(0)
 	return nil
 }
@@ -153,6 +153,9 @@ func replyStrings(c *call, texts ...string) {
 }
 
 func reset(c *call) error {
+	if c.Client.Role != engine.RoleNormal {
+		return engine.Error("ERR can only reset normal client connections")
+	}
 	c.Client.Reset()
 	c.Reply.Status("RESET")
 	return nil

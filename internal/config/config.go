@@ -53,6 +53,8 @@ type Config struct {
 	ShutdownOnSigint      string
 	ShutdownOnSigterm     string
 
+	Replication
+
 	// texts holds the changed settings that have no field, by name.
 	texts map[string]string
 }

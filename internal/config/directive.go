@@ -18,13 +18,9 @@ type Directive struct {
 func Merge(directives []Directive) (map[string]string, error) {
 	values := map[string]string{}
 	for _, d := range directives {
-		s, err := findAtStart(d.Name)
+		s, text, err := d.value()
 		if err != nil {
 			return nil, err
-		}
-		text, err := s.kind.join(d.Words)
-		if err != nil {
-			return nil, settingError(d.Name, err)
 		}
 		if s.kind.accumulates && text != "" && values[s.name] != "" {
 			text = values[s.name] + " " + text
@@ -39,6 +35,16 @@ func Merge(directives []Directive) (map[string]string, error) {
 		}
 	}
 	return values, nil
+}
+
+func (d Directive) value() (s *setting, text string, err error) {
+	if s, err = findAtStart(d.Name); err != nil {
+		return nil, "", err
+	}
+	if text, err = s.kind.join(d.Words); err != nil {
+		return nil, "", settingError(d.Name, err)
+	}
+	return s, text, nil
 }
 
 // join makes one well-formed value out of a directive's words.

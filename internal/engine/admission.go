@@ -1,6 +1,8 @@
 package engine
 
-import "github.com/redpoll/redpoll/internal/keyspace"
+import (
+	"strings"
+)
 
 // A Reason is why writes are refused or paused. Each is turned on and off by itself.
 type Reason int
@@ -10,6 +12,9 @@ const (
 	ReasonLog Reason = iota
 	ReasonSnapshot
 	ReasonShutdown
+	ReasonReplicas
+	ReasonRole
+	ReasonClientPause
 	reasonCount
 )
 
@@ -19,29 +24,28 @@ type admission struct {
 	refusal   error // the first of them
 	pauses    uint8
 	postponed []*Client
+
+	follower, stale bool
+	pauseAll        bool // CLIENT PAUSE holds reads too
+	pauseEnd        int64
 }
 
-// SetLoading makes most commands answer LOADING, and lifts the limits that a log
-// may have been written without.
+// SetLoading makes most commands answer LOADING.
 func (e *Engine) SetLoading(loading bool) {
 	e.admission.loading = loading
 	e.Keyspace.SetLoading(loading)
-	e.updateMaxValue()
 }
 
 // Loading reports whether data is being loaded.
 func (e *Engine) Loading() bool { return e.admission.loading }
 
-func (e *Engine) updateMaxValue() {
-	limit := min(e.Config().ProtoMaxBulkLen, keyspace.MaxValueBytes)
-	if e.admission.loading {
-		limit = keyspace.MaxValueBytes
-	}
-	e.maxValue.Store(limit)
+// setReplaying has commands meet the keys and the limits that they first met.
+func (e *Engine) setReplaying(replaying bool) {
+	e.replaying = replaying
+	e.Keyspace.SetReplaying(replaying)
 }
 
 // RefuseWrites answers writes with an error, or stops doing so if that is nil.
-// PING gets it too, as in Redis, which is how a monitor learns of the fault.
 func (e *Engine) RefuseWrites(why Reason, err error) {
 	a := &e.admission
 	a.refusals[why], a.refusal = err, nil
@@ -55,12 +59,17 @@ func (e *Engine) RefuseWrites(why Reason, err error) {
 // PauseWrites makes writes wait, or lets them go on.
 func (e *Engine) PauseWrites(why Reason, paused bool) {
 	a := &e.admission
+	if (a.pauses&(1<<why) != 0) == paused {
+		return
+	}
 	if a.pauses &^= 1 << why; paused {
 		a.pauses |= 1 << why
 	}
-	if a.pauses != 0 {
+	e.updatePassive()
+	if paused {
 		return
 	}
+	// Those that another pause still holds are postponed again.
 	for _, c := range a.postponed {
 		c.postponed = false
 		c.lane.attend(c)
@@ -68,14 +77,55 @@ func (e *Engine) PauseWrites(why Reason, paused bool) {
 	a.postponed = nil
 }
 
+// Paused reports whether the data and the replication stream are meant to stand still.
+func (e *Engine) Paused() bool { return e.admission.pauses&^(1<<ReasonLog) != 0 }
+
+// PauseClients is CLIENT PAUSE. A pause that is in force is only ever made longer or wider.
+func (e *Engine) PauseClients(until int64, all bool) {
+	a := &e.admission
+	a.pauseEnd, a.pauseAll = max(a.pauseEnd, until), a.pauseAll || all
+	e.PauseWrites(ReasonClientPause, true)
+	e.upkeepBy(a.pauseEnd)
+}
+
+// UnpauseClients ends that.
+func (e *Engine) UnpauseClients() {
+	e.admission.pauseEnd, e.admission.pauseAll = 0, false
+	e.PauseWrites(ReasonClientPause, false)
+}
+
+// SetFollower says whether the server is a replica, and whether it must then refuse stale data.
+func (e *Engine) SetFollower(follower, stale bool) {
+	e.admission.follower, e.admission.stale = follower, stale
+	e.updatePassive()
+}
+
+// Follower reports whether the server is a replica.
+func (e *Engine) Follower() bool { return e.admission.follower }
+
+func (e *Engine) updatePassive() { e.Keyspace.SetPassive(e.admission.follower || e.Paused()) }
+
 // writes reports whether running a command for a client may change data.
-func (c *Client) writes(command *Command) bool {
-	return command.Flags&Write != 0 || c.tx != nil && c.tx.writes && command.Name == "exec"
+func (c *Client) writes(command *Command) bool { return c.flagsOf(command)&Write != 0 }
+
+// flagsOf gives EXEC the flags of its commands.
+func (c *Client) flagsOf(command *Command) Flags {
+	if c.tx != nil && command.Name == "exec" {
+		return c.tx.flags
+	}
+	return command.Flags
 }
 
 // postpone reports whether a request must wait for a pause to end.
 func (e *Engine) postpone(c *Client, command *Command) bool {
-	if command == nil || c.internal || !c.writes(command) {
+	if command == nil || c.internal || c.Role != RoleNormal {
+		return false
+	}
+	held := Write
+	if e.Paused() {
+		held |= Replicated
+	}
+	if !e.admission.pauseAll && c.flagsOf(command)&held == 0 {
 		return false
 	}
 	c.postponed = true
@@ -95,11 +145,16 @@ func (e *Engine) admit(c *Client, r *request) error {
 		return Error("NOAUTH Authentication required.")
 	case c.tx != nil && command.Flags&NoMulti != 0:
 		return Error("ERR Command not allowed inside a transaction")
-	case a.refusal != nil && (c.writes(command) || command.Name == "ping"):
+	// PING gets an error of the disk too, as in Redis, which is how a monitor learns of it.
+	case a.refusal != nil && (c.writes(command) || command.Name == "ping" && strings.HasPrefix(a.refusal.Error(), "MISCONF")):
 		return a.refusal
 	case c.Subscribed() && !c.Reply.RESP3 && command.Flags&WhileSubscribed == 0:
 		return Error("ERR Can't execute '" + command.Name +
 			"': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")
+	case a.stale && command.Flags&Stale == 0:
+		return Error("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.")
+	case c.Role == RoleReplica && command.Flags&(Write|ReadOnly|Replicated) != 0:
+		return Error("ERR Replica can't interact with the keyspace")
 	case a.loading && command.Flags&Loading == 0:
 		return Error("LOADING Redis is loading the dataset in memory")
 	}

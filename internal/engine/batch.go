@@ -2,6 +2,8 @@ package engine
 
 import (
 	"slices"
+
+	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
 const (
@@ -61,9 +63,11 @@ func (l *Lane) addTurn(c *Client, data []byte) {
 
 func (l *Lane) parse(t *turn) {
 	c, data, commands := t.client, t.data, &l.engine.Commands
-	c.parser.MaxBulk, c.parser.Guest = l.engine.MaxValueBytes(), c.NeedsAuth()
+	c.parser.MaxBulk, c.parser.Guest = l.engine.maxBulk(), c.NeedsAuth()
 	limit, at := min(len(data), maxTurnBytes), 0
-	if c.parser.Guest {
+	if c.internal {
+		limit, c.parser.MaxBulk = len(data), keyspace.MaxValueBytes
+	} else if c.parser.Guest {
 		limit = min(limit, 1) // The request may be AUTH, which lifts the limits on the next.
 	}
 	for at < limit {
@@ -142,6 +146,9 @@ func (l *Lane) runBatch() {
 		t := &l.turns[i]
 		c := t.client
 		t.consumed, c.Reply.Limit = t.parsed, int(c.outputLimit().HardBytes)
+		if c.internal {
+			e.setReplaying(true)
+		}
 		for ; next < t.requestsEnd; next++ {
 			r := &l.requests[next]
 			if c.closing || c.stuck() || e.admission.pauses != 0 && e.postpone(c, r.command) {
@@ -151,6 +158,11 @@ func (l *Lane) runBatch() {
 			l.prefetcher.Prepare(e.Keyspace, r.hintsEnd)
 			r.hints = l.prefetcher.Hints[r.hintsStart:r.hintsEnd]
 			e.dispatch(c, &r.request)
+		}
+		if c.internal {
+			if e.setReplaying(false); c.onTurn != nil && !c.closing {
+				c.onTurn()
+			}
 		}
 		l.endTurn(t)
 	}

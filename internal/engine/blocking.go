@@ -149,6 +149,15 @@ func (e *Engine) Unblock(c *Client, err error) bool {
 	return true
 }
 
+// DisconnectBlocked ends every wait on a key or for replicas with an error, and closes those connections.
+func (e *Engine) DisconnectBlocked(err error) {
+	for _, c := range e.clients {
+		if e.Unblock(c, err) {
+			c.Quit()
+		}
+	}
+}
+
 // wake lets a client go on, whose reply starts at a mark.
 func (e *Engine) wake(c *Client, replyStart int) {
 	if c.waiter.muted {

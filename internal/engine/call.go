@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"math"
+
 	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/numeric"
 	"github.com/redpoll/redpoll/internal/resp"
@@ -62,6 +64,22 @@ func (c *Call) Int(i int) (int64, error) {
 	return n, nil
 }
 
+// Deadline reads a timeout in milliseconds, and returns when it ends, or 0 if it is 0.
+func (c *Call) Deadline(i int) (int64, error) {
+	switch ms, ok := numeric.ParseInt(c.Args[i]); {
+	case !ok:
+		return 0, Error("ERR timeout is not an integer or out of range")
+	case ms < 0:
+		return 0, Error("ERR timeout is negative")
+	case ms > math.MaxInt64-c.Now():
+		return 0, Error("ERR timeout is out of range")
+	case ms == 0:
+		return 0, nil
+	default:
+		return c.Now() + ms, nil
+	}
+}
+
 // Now returns the time by which deadlines are judged, in Unix milliseconds.
 func (c *Call) Now() int64 { return c.Engine.Keyspace.Now() }
 
@@ -77,7 +95,7 @@ func arityError(c *Command) Error {
 
 // Logging reports whether effects are recorded, so that a handler can skip the
 // work of preparing for LogAs.
-func (c *Call) Logging() bool { return c.Engine.log.sink != nil }
+func (c *Call) Logging() bool { return c.Engine.log.on }
 
 // LogAs logs a command in place of the request, where running that again might
 // not have the same effect. It may be called more than once.

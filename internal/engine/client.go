@@ -29,6 +29,16 @@ const (
 	ReplySkip // the next command's reply
 )
 
+// A Role is what a connection is for.
+type Role uint8
+
+// The roles.
+const (
+	RoleNormal Role = iota
+	RoleReplica
+	RoleMaster
+)
+
 // ClientStats counts what one client has done.
 type ClientStats struct{ Commands, InputBytes, OutputBytes, Reads int64 }
 
@@ -42,7 +52,11 @@ type Client struct {
 	Authenticated bool
 	// Subscriptions are counted here, and kept by whoever serves them.
 	Subscriptions struct{ Channels, Patterns, Shards int }
-	Stats         ClientStats
+	Role          Role
+	// Source, if set, adds to the output whenever all before has been sent, and reports
+	// whether it has more. Its owner calls Notice when it has something new.
+	Source func(out *resp.Buffer) (more bool)
+	Stats  ClientStats
 	// LastWrite is the position of its last change.
 	LastWrite int64
 	// Reply is the output that the transport has not taken yet. Only the client's
@@ -66,7 +80,9 @@ type Client struct {
 	postponed      bool  // its next request waits for a pause to end
 	needs          int64 // the position that Reply depends on
 	pushed         bool  // and it holds a push, which may tell of any change
-	internal       bool  // it replays a log
+	onTurn         func()
+	condemned      bool // what it holds must never be sent
+	internal       bool // it replays a log
 	onError        func(args [][]byte, err error)
 	closing        bool // it runs no more commands, and goes once its output is sent
 	killed         bool // it goes even if that cannot be sent
@@ -176,21 +192,25 @@ const errProtectedMode Error = "DENIED Redpoll is running in protected mode: it 
 // register admits a new client, or tells it why not.
 func (e *Engine) register(c *Client) {
 	cfg := e.Config()
-	e.lastClientID++
-	c.ID, c.db, c.Authenticated = e.lastClientID, e.Keyspace.DB(0), cfg.RequirePass == ""
-	c.created, c.lastActive = e.Keyspace.Now(), e.Keyspace.Now()
+	c.db, c.Authenticated = e.Keyspace.DB(0), cfg.RequirePass == ""
 	switch {
 	case len(e.clients) >= cfg.MaxClients:
 		c.Reply.Error("ERR max number of clients reached")
 	case cfg.ProtectedMode && cfg.RequirePass == "" && !c.Peer.Local:
 		c.Reply.Error(errProtectedMode.Error())
 	default:
-		e.clients[c.ID] = c
+		e.enrol(c)
 		e.Stats.Connections++
 		return
 	}
 	e.Stats.RejectedConnections++
 	c.Quit()
+}
+
+func (e *Engine) enrol(c *Client) {
+	e.lastClientID++
+	c.ID, c.created, c.lastActive = e.lastClientID, e.Keyspace.Now(), e.Keyspace.Now()
+	e.clients[c.ID] = c
 }
 
 // checkClients drops the clients that have been idle or behind for too long.
@@ -200,7 +220,7 @@ func (e *Engine) checkClients() {
 		if unsent := c.outboxBytes.Load(); unsent != c.unsentAtCheck {
 			c.unsentAtCheck, c.lastActive = unsent, e.Keyspace.Now() // It is reading a long reply.
 		}
-		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && !c.stuck() && !c.held && !c.Subscribed() {
+		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && c.Role == RoleNormal && !c.stuck() && !c.held && !c.Subscribed() {
 			c.Kill()
 		} else if c.overSoftSince != 0 {
 			c.checkOutputLimit()

@@ -70,6 +70,8 @@ const (
 	Immediate
 	// WhileSubscribed commands are open to a RESP2 client that has subscribed.
 	WhileSubscribed
+	// Replicated commands change no data but reach the replicas, so a pause of writes holds them too.
+	Replicated
 	// Pushes marks commands whose replies are pushes, which CLIENT REPLY lets through.
 	Pushes
 )

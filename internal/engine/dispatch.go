@@ -107,7 +107,7 @@ func (e *Engine) call(c *Client, r *request) {
 	e.depth--
 
 	if ks.Changes != changes {
-		if c.needs, c.LastWrite = ks.Changes, ks.Changes; e.log.sink != nil && !call.logged {
+		if c.needs, c.LastWrite = ks.Changes, ks.Changes; e.log.on && !call.logged {
 			e.log.add(call.DB.Index, r)
 		}
 	} else if changes > e.safety.safe {

@@ -42,12 +42,12 @@ type Engine struct {
 
 	mu         sync.Mutex
 	config     atomic.Pointer[config.Config] // lanes read it without the lock
-	maxValue   atomic.Int64                  // and this
 	background atomic.Int32
 	clock      func() time.Time
 	now        time.Time
 	buffers    resp.Pool
 
+	replaying  bool
 	clockStale bool // a command has run that may have taken long
 
 	clients      map[int64]*Client
@@ -60,7 +60,7 @@ type Engine struct {
 
 	admission admission
 	safety    safety
-	log       effectLog
+	log       effectLogs
 	spareTx   *transaction
 	watchers  map[dbKey][]*Client
 	blocking  blocking
@@ -103,11 +103,18 @@ func (e *Engine) Config() *config.Config { return e.config.Load() }
 func (e *Engine) SetConfig(cfg *config.Config) {
 	e.config.Store(cfg)
 	e.Keyspace.Events = cfg.KeyspaceEvents
-	e.updateMaxValue()
 }
 
-// MaxValueBytes returns the limit on one argument or string. It needs no lock.
-func (e *Engine) MaxValueBytes() int { return int(e.maxValue.Load()) }
+// MaxValueBytes returns the limit on one argument or string.
+func (e *Engine) MaxValueBytes() int {
+	if e.replaying {
+		return keyspace.MaxValueBytes
+	}
+	return e.maxBulk()
+}
+
+// maxBulk needs no lock.
+func (e *Engine) maxBulk() int { return int(min(e.Config().ProtoMaxBulkLen, keyspace.MaxValueBytes)) }
 
 // Do takes the lock and calls f, which runs between commands.
 func (e *Engine) Do(f func()) {

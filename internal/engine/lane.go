@@ -149,6 +149,10 @@ func (l *Lane) Run() []*Client {
 			l.revisit(c)
 		}
 	}
+	// Collecting one client's output may have called for another look at one.
+	for _, c := range l.attention {
+		l.revisit(c)
+	}
 	l.unlock()
 
 	l.endBatch()

@@ -9,7 +9,14 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
-// An effectLog turns changes into commands that repeat them on a copy of the data.
+// effectLogs turns changes into commands that repeat them on a copy of the data.
+// The disk and the replicas get the same, but only replicas get messages, and
+// each starts afresh with a SELECT at its own times.
+type effectLogs struct {
+	disk, replicas effectLog
+	on             bool // either is
+}
+
 type effectLog struct {
 	sink     func(unit []byte)
 	unit     []byte // the effects of the running command or transaction
@@ -19,7 +26,36 @@ type effectLog struct {
 
 // SetLog passes sink the effects of each command or transaction from now on, in
 // order and with the lock held. It must copy what it keeps.
-func (e *Engine) SetLog(sink func(unit []byte)) { e.log = effectLog{sink: sink, db: -1} }
+func (e *Engine) SetLog(sink func(unit []byte)) { e.log.set(&e.log.disk, sink) }
+
+// SetStream is SetLog for replicas.
+func (e *Engine) SetStream(sink func(unit []byte)) { e.log.set(&e.log.replicas, sink) }
+
+func (ls *effectLogs) set(l *effectLog, sink func(unit []byte)) {
+	l.endUnit() // A transaction may change a setting or the role after it has written.
+	*l = effectLog{sink: sink, db: -1}
+	ls.on = ls.disk.sink != nil || ls.replicas.sink != nil
+}
+
+func (ls *effectLogs) add(db int, r *request) {
+	ls.disk.add(db, r.wire, r.args)
+	ls.replicas.add(db, r.wire, r.args)
+}
+
+func (ls *effectLogs) addNamed(db int, name string, args [][]byte) {
+	ls.disk.addNamed(db, name, args)
+	ls.replicas.addNamed(db, name, args)
+}
+
+func (ls *effectLogs) endUnit() {
+	if ls.on {
+		ls.disk.endUnit()
+		ls.replicas.endUnit()
+	}
+}
+
+// Replicate sends the request to the replicas, although it changes no data.
+func (c *Call) Replicate() { c.Engine.log.replicas.add(c.DB.Index, nil, c.Args) }
 
 // begin starts a command, and reports whether anything is being logged.
 func (l *effectLog) begin(db int) bool {
@@ -33,13 +69,13 @@ func (l *effectLog) begin(db int) bool {
 	return true
 }
 
-func (l *effectLog) add(db int, r *request) {
+func (l *effectLog) add(db int, wire []byte, args [][]byte) {
 	switch {
 	case !l.begin(db):
-	case r.wire != nil:
-		l.unit = append(l.unit, r.wire...)
+	case wire != nil:
+		l.unit = append(l.unit, wire...)
 	default:
-		l.unit = resp.AppendRequest(l.unit, r.args...)
+		l.unit = resp.AppendRequest(l.unit, args...)
 	}
 }
 
@@ -55,13 +91,10 @@ func (l *effectLog) addNamed(db int, name string, args [][]byte) {
 
 // endUnit hands the effects over. Several are wrapped, so that they repeat all or not at all.
 func (l *effectLog) endUnit() {
-	if l.commands > 0 {
-		l.flush()
-	}
-}
-
-func (l *effectLog) flush() {
 	const maxKeptBytes = 1 << 20
+	if l.commands == 0 {
+		return
+	}
 	if l.commands > 1 {
 		l.unit = append(slices.Insert(l.unit, 0, []byte("*1\r\n$5\r\nMULTI\r\n")...), "*1\r\n$4\r\nEXEC\r\n"...)
 	}

@@ -20,6 +20,11 @@ func (c *Client) Push(message ...[]byte) {
 	}
 	c.pushed = true
 	c.checkOutputLimit()
+	c.Notice()
+}
+
+// Notice says that the client has new output.
+func (c *Client) Notice() {
 	// A client that is behind comes back by itself once its socket has drained.
 	if !c.behind {
 		c.lane.attend(c)
@@ -47,7 +52,7 @@ func (c *Client) outputLimit() *config.OutputLimit {
 
 func (c *Client) checkOutputLimit() {
 	e, limit := c.engine, c.outputLimit()
-	if limit.HardBytes == 0 && limit.SoftBytes == 0 && !c.Reply.Overflowed() || c.killed || c.internal {
+	if limit.HardBytes == 0 && limit.SoftBytes == 0 && !c.Reply.Overflowed() || c.killed || c.internal || c.Role != RoleNormal {
 		return
 	}
 	pending, now := int64(c.pendingBytes()), e.Keyspace.Now()
@@ -73,8 +78,9 @@ func (c *Client) collect() {
 	if c.overflowed || c.Reply.Overflowed() {
 		c.Reply.Clear()
 	}
+	more := c.Source != nil && !c.closing && (len(c.outbox) > 0 || c.Source(&c.Reply.Buffer))
 	size := c.Reply.Len()
-	if c.behind = size > 0 && len(c.outbox) > 0; !c.behind && size > 0 {
+	if c.behind = more || size > 0 && len(c.outbox) > 0; size > 0 && len(c.outbox) == 0 {
 		c.outbox = c.Reply.Take(c.firstChunks[:0])
 		c.outboxBytes.Store(int64(size))
 		if c.outboxNeeds = c.needs; c.pushed && !c.engine.safety.lenient {

@@ -1,26 +1,97 @@
 package engine
 
-// A Replayer runs commands from a log, through the same dispatch as any client's.
-// Its methods take the lock themselves.
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Replayer runs commands from a log or a master, through the same dispatch as
+// any client's. Its methods take the lock themselves, unless they say otherwise.
 type Replayer struct {
 	lane   *Lane
 	client *Client
+	lost   error
 }
 
-// NewReplayer returns a replayer that tells failed of each command that returns an error.
-func (e *Engine) NewReplayer(failed func(args [][]byte, err error)) *Replayer {
-	lane := e.NewLane(func() {})
-	c := lane.newClient(Peer{FD: -1})
-	c.internal, c.Authenticated, c.replyMode, c.db, c.onError = true, true, ReplyOff, e.Keyspace.DB(0), failed
-	return &Replayer{lane, c}
-}
-
-// Run runs whole commands: at most MaxFeedBytes of them, or a single one.
-func (r *Replayer) Run(commands []byte) {
-	for r.lane.Feed(r.client, commands); r.lane.Pending(); {
-		r.lane.Run()
+// NewReplayer returns a replayer that starts in a database. It needs no lock.
+func (e *Engine) NewReplayer(db int) *Replayer {
+	r := &Replayer{lane: e.NewLane(func() {})}
+	c, failures := r.lane.newClient(Peer{FD: -1}), 0
+	c.internal, c.Authenticated, c.replyMode, c.db = true, true, ReplyOff, e.Keyspace.DB(db)
+	c.onError = func(args [][]byte, err error) {
+		// Redis passes over a command that fails. One that fails only here would lose data.
+		if text := err.Error(); strings.Contains(text, "not supported") || strings.Contains(text, "DB index") || Is(args[0], "restore") {
+			r.lost = fmt.Errorf("cannot run %s: %w", describe(args), err)
+			c.Quit()
+		} else if failures++; failures <= 10 {
+			e.Logger.Warn("a replayed command failed", "command", describe(args), "error", err)
+		}
 	}
+	r.client = c
+	return r
+}
+
+// AsMaster lists the replayer among the clients, as the connection to a master.
+// killed is called, with the lock held, if it is killed. The lock is held.
+func (r *Replayer) AsMaster(peer Peer, killed func()) *Client {
+	c := r.client
+	c.Peer, c.Role, r.lane.wake = peer, RoleMaster, func() {
+		if c.killed {
+			killed()
+		}
+	}
+	c.engine.enrol(c)
+	return c
+}
+
+// Vet returns why a command cannot be replayed, if it cannot. It needs no lock.
+func (r *Replayer) Vet(args [][]byte) error {
+	c := r.lane.engine.Commands.Resolve(args)
+	if c != nil && (c.Flags&Write != 0 && c.Name != "migrate" || slices.Contains(harmless, c.Name)) {
+		return nil
+	}
+	return fmt.Errorf("cannot run %s%s", describe(args), needsOf(args[0]))
+}
+
+// harmless are the commands besides writes that a log may hold.
+var harmless = []string{"multi", "exec", "select", "ping", "publish", "spublish", "replconf"}
+
+// Run runs whole commands, and then ran, which may be nil, without letting go of
+// the lock between. It returns an error if a command's effect was lost, and runs
+// nothing after that or once its client is killed.
+func (r *Replayer) Run(commands []byte, ran func()) error {
+	r.client.onTurn = ran
+	r.lane.Feed(r.client, commands)
+	r.lane.Run()
+	return r.lost
 }
 
 // Close drops a transaction that was left open.
 func (r *Replayer) Close() { r.lane.Disconnect(r.client) }
+
+// describe shows a command and its first argument, which is usually its key.
+func describe(args [][]byte) string {
+	if len(args) == 1 {
+		return fmt.Sprintf("%.64q", args[0])
+	}
+	key := args[1]
+	if Is(args[0], "xgroup") && len(args) > 2 {
+		key = args[2]
+	}
+	return fmt.Sprintf("%.64q on %.200q", args[0], key)
+}
+
+// needsOf names the type of data that a command of Redis's works on.
+func needsOf(command []byte) string {
+	name := strings.ToLower(string(command))
+	for prefix, what := range map[string]string{
+		"x": "streams", "function": "functions", "eval": "scripts", "script": "scripts", "hpexpire": "hash-field deadlines",
+		"hexpire": "hash-field deadlines", "hpersist": "hash-field deadlines", "pf": "HyperLogLogs", "ar": "arrays", "v": "vector sets",
+	} {
+		if strings.HasPrefix(name, prefix) {
+			return ", since Redpoll has no " + what
+		}
+	}
+	return ""
+}

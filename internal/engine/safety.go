@@ -17,6 +17,7 @@ type Gate int
 // The gates.
 const (
 	GateDisk Gate = iota
+	GateReplicas
 	gateCount
 )
 
@@ -46,6 +47,18 @@ func (e *Engine) SetSafe(gate Gate, position int64) {
 	})
 }
 
+// Abandon closes the connections whose output waits for a gate that will never move again.
+func (e *Engine) Abandon(gate Gate) {
+	safe := e.safety.gates[gate]
+	for _, c := range e.clients {
+		if c.Role == RoleNormal && (c.held && c.outboxNeeds > safe || c.needs > safe || c.pushed && e.Position() > safe) {
+			c.overflowed, c.condemned = true, true
+			c.Kill()
+		}
+	}
+	e.SetSafe(gate, Ungated)
+}
+
 // SetLenient lets output that reports no write of its own go without waiting.
 func (e *Engine) SetLenient(lenient bool) { e.safety.lenient = lenient }
 
@@ -66,7 +79,7 @@ func (e *Engine) require(c *Client, r *request) {
 // hold decides whether a client's outbox must wait. The lock is held.
 func (c *Client) hold() {
 	s := &c.engine.safety
-	if c.held = len(c.outbox) > 0 && c.outboxNeeds > s.safe; c.held && !c.listed && !c.killed {
+	if c.held = len(c.outbox) > 0 && (c.outboxNeeds > s.safe || c.condemned); c.held && !c.listed && !c.killed {
 		c.listed = true
 		s.held = append(s.held, c)
 	}

@@ -47,13 +47,13 @@ func (s *savedArgs) save(args [][]byte) [][]byte {
 type transaction struct {
 	savedArgs
 	queue    []request
-	saved    int // how many of those were copied out of their batch
-	writes   bool
-	rejected bool // a command could not be queued
+	saved    int   // how many of those were copied out of their batch
+	flags    Flags // of all its commands
+	rejected bool  // a command could not be queued
 }
 
 func (t *transaction) enqueue(r *request) {
-	t.writes = t.writes || r.command.Flags&Write != 0
+	t.flags |= r.command.Flags
 	queued := extend(&t.queue)
 	queued.command, queued.args, queued.wire, queued.hints = r.command, r.args, r.wire, r.hints
 }
@@ -117,7 +117,7 @@ func exec(c *Call) error {
 func (e *Engine) endTransaction(c *Client) {
 	const maxSpareRequests = 256
 	if tx := c.tx; tx != nil && tx.saved == 0 && len(tx.queue) <= maxSpareRequests {
-		tx.queue, tx.writes, tx.rejected = tx.queue[:0], false, false
+		tx.queue, tx.flags, tx.rejected = tx.queue[:0], 0, false
 		e.spareTx = tx
 	}
 	c.tx = nil

@@ -98,6 +98,11 @@ func (e *Engine) runUpkeepSlice() {
 		e.checkClients()
 	}
 	nextTimeout := e.timeOutWaiters()
+	if end := e.admission.pauseEnd; end != 0 && end <= e.Keyspace.Now() {
+		e.UnpauseClients()
+	} else if end != 0 && (nextTimeout == 0 || end < nextTimeout) {
+		nextTimeout = end
+	}
 
 	// A slice is measured in real time, whatever the server's clock says.
 	busy := true

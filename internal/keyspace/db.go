@@ -59,7 +59,11 @@ func (db *DB) Find(name []byte, hint *Hint, purpose Purpose) *Entry {
 		}
 	}
 	if e.Exists() && e.record.expiredAt(ks.expiredBefore) {
-		e.expire()
+		if ks.passive && purpose != ToWrite {
+			e.unbind()
+		} else {
+			e.expire()
+		}
 	}
 	if purpose != ToPeek && e.Exists() {
 		if e.record.touch(ks.second); purpose == ToWrite {
@@ -174,7 +178,8 @@ func (ks *Keyspace) scanSlots(c *contents, cursor uint64, count int, dst []table
 
 // RandomKey returns a key, each with equal chance.
 func (db *DB) RandomKey() (key []byte, found bool) {
-	for db.Len() > 0 {
+	// Hidden keys may be all there are.
+	for tries := 0; db.Len() > 0 && (!db.ks.passive || tries < 100); tries++ {
 		if r := db.liveRecord(db.index.Random(db.ks.Store.Random)); r != nil {
 			return r.key(), true
 		}

@@ -92,6 +92,9 @@ type sweeper struct {
 // Sweep removes the expired keys of one segment of one database, and reports
 // whether any segment was due.
 func (ks *Keyspace) Sweep() (swept bool) {
+	if ks.passive {
+		return false
+	}
 	s := &ks.sweeper
 	for range ks.dbs {
 		db := &ks.dbs[s.nextDB]

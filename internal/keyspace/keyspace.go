@@ -49,18 +49,19 @@ type Keyspace struct {
 	Events  config.Events
 	Stats   Stats
 
-	now           int64
-	expiredBefore int64
-	loading       bool
-	second        uint32 // of now, as records keep it
-	heap          *memory.Heap
-	observer      Observer
-	dbs           []DB
-	larges        largeValues
-	garbage       []releaser
-	sweeper       sweeper
-	defragmenter  defragmenter
-	epoch         uint64 // changes whenever a record leaves its block or its database
+	now                int64
+	expiredBefore      int64
+	replaying, passive bool
+	loading            bool
+	second             uint32 // of now, as records keep it
+	heap               *memory.Heap
+	observer           Observer
+	dbs                []DB
+	larges             largeValues
+	garbage            []releaser
+	sweeper            sweeper
+	defragmenter       defragmenter
+	epoch              uint64 // changes whenever a record leaves its block or its database
 
 	recent   recentChanges
 	snapshot *Snapshot
@@ -86,6 +87,14 @@ func (ks *Keyspace) Close() { ks.heap.Close() }
 // Databases returns the number of databases.
 func (ks *Keyspace) Databases() int { return len(ks.dbs) }
 
+// Len returns the number of keys in all of them.
+func (ks *Keyspace) Len() (keys int) {
+	for i := range ks.dbs {
+		keys += ks.dbs[i].Len()
+	}
+	return keys
+}
+
 // DB returns a database by its index.
 func (ks *Keyspace) DB(index int) *DB { return &ks.dbs[index] }
 
@@ -95,7 +104,7 @@ func (ks *Keyspace) Now() int64 { return ks.now }
 // SetNow moves that time.
 func (ks *Keyspace) SetNow(now int64) {
 	ks.now, ks.second, ks.expiredBefore = now, uint32(now/1000)&clockMask, now
-	if ks.loading {
+	if ks.loading || ks.replaying {
 		ks.expiredBefore = NoDeadline
 	}
 }
@@ -106,6 +115,15 @@ func (ks *Keyspace) SetLoading(loading bool) {
 	ks.loading = loading
 	ks.SetNow(ks.now)
 }
+
+// SetReplaying stops or restarts expiry alone, around a master's commands.
+func (ks *Keyspace) SetReplaying(replaying bool) {
+	ks.replaying = replaying
+	ks.SetNow(ks.now)
+}
+
+// SetPassive leaves expired keys in place, hidden, until they are written or this is turned off.
+func (ks *Keyspace) SetPassive(passive bool) { ks.passive = passive }
 
 // HasPassed reports whether a key that is given a deadline goes at once.
 func (ks *Keyspace) HasPassed(deadline int64) bool { return deadline <= ks.expiredBefore }

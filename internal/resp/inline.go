@@ -3,6 +3,7 @@ package resp
 import (
 	"bytes"
 	"encoding/hex"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,23 @@ func SplitWords(line []byte, words [][]byte) (_ [][]byte, ok bool) {
 		}
 		words = append(words, word)
 	}
+}
+
+// QuoteWord returns a word in a form that SplitWords reads back.
+func QuoteWord(word string) string {
+	plain := func(c byte) bool { return c > ' ' && c <= '~' && c != '"' && c != '\'' && c != '\\' }
+	if word != "" && !slices.ContainsFunc([]byte(word), func(c byte) bool { return !plain(c) }) {
+		return word
+	}
+	quoted := []byte{'"'}
+	for _, c := range []byte(word) {
+		if plain(c) || c == ' ' {
+			quoted = append(quoted, c)
+		} else {
+			quoted = hex.AppendEncode(append(quoted, `\x`...), []byte{c})
+		}
+	}
+	return string(append(quoted, '"'))
 }
 
 // appendQuoted reads the quoted text that line starts with.

@@ -1,0 +1,146 @@
+package replication
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/redpoll/redpoll/internal/engine"
+)
+
+// A replica that can be promoted is "in step" while it keeps up, and then no reply
+// leaves until it has the write. So promoting it loses nothing, and a client reads
+// its own writes there. Replicas acknowledge offsets and the engine waits on
+// positions, so marks translate between the two.
+type steps struct {
+	marks []mark
+	// frozen is the offset up to which marks may have been seen, and must not move.
+	frozen    int64
+	solicited int64
+	// quorum is the position that sync-replicas replicas have.
+	quorum   int64
+	counting bool // towards it
+}
+
+type mark struct {
+	offset, position int64
+	made             time.Time
+}
+
+// step is one replica's standing.
+type step struct {
+	gating bool  // replies wait for it
+	joined int64 // the offset from which they have
+	// dueBack is when it may rejoin, if it keeps up until then.
+	dueBack time.Time
+}
+
+const (
+	maxMarks  = 1 << 16
+	probation = 3 * time.Second
+)
+
+func (s *steps) mark(offset int64, e *engine.Engine) {
+	const maxSpanBytes = 32 << 10
+	if last := len(s.marks) - 1; last > 0 && s.marks[last].offset > s.frozen && offset-s.marks[last-1].offset < maxSpanBytes {
+		s.marks[last].offset, s.marks[last].position = offset, e.Position()
+		return
+	}
+	// Losing old marks only makes a replica that is far behind seem further.
+	if len(s.marks) == maxMarks {
+		s.marks = slices.Delete(s.marks, 0, maxMarks/2)
+	}
+	s.marks = append(s.marks, mark{offset, e.Position(), e.Now()})
+}
+
+// after returns the index of the first mark past an offset.
+func (s *steps) after(offset int64) int {
+	return sort.Search(len(s.marks), func(i int) bool { return s.marks[i].offset > offset })
+}
+
+// positionAt returns a position that the stream up to an offset is known to cover.
+func (n *Node) positionAt(offset int64) int64 {
+	s := &n.steps
+	switch i := s.after(offset); {
+	case offset < 0:
+	case i == len(s.marks) && (i > 0 || offset >= n.backlog.end):
+		return n.engine.Position()
+	case i > 0:
+		return s.marks[i-1].position
+	}
+	return -1
+}
+
+// acknowledge takes a replica's word that it has applied one offset and synced another.
+func (n *Node) acknowledge(r *replica, applied, durable int64) {
+	r.heard, r.acked = n.engine.Now(), max(r.acked, min(applied, n.backlog.end))
+	if r.transfer != nil {
+		r.transfer.acknowledge()
+	}
+	r.position = max(r.position, n.positionAt(r.acked))
+	r.durablePosition = max(r.durablePosition, n.positionAt(min(durable, r.acked)))
+	n.checkStep(r)
+	n.updateGate()
+	n.resumeWaiters()
+	n.advanceFailover()
+}
+
+func (r *replica) inStep() bool { return r.gating && r.acked >= r.joined }
+
+func (n *Node) checkStep(r *replica) {
+	now, timeout := n.engine.Now(), time.Duration(n.engine.Config().StepTimeoutMillis)*time.Millisecond
+	var late time.Duration
+	if i := n.steps.after(r.acked); i < len(n.steps.marks) {
+		late = now.Sub(n.steps.marks[i].made)
+	}
+	switch {
+	case !n.leading || !r.promotable || timeout == 0 || r.state != online || r.transfer != nil || r.position < 0:
+		r.gating = false
+	case r.gating && late > timeout:
+		r.gating, r.dueBack = false, now.Add(probation)
+		n.engine.Logger.Warn("a replica has fallen out of step", "replica", r.address(), "late", late.Round(time.Millisecond))
+	case r.gating:
+	case late > timeout/4:
+		if now.Before(r.dueBack) {
+			r.dueBack = now.Add(probation)
+		}
+	case !now.Before(r.dueBack):
+		r.gating, r.joined = true, n.backlog.end
+		n.engine.Logger.Info("a replica is in step", "replica", r.address())
+	}
+}
+
+func (n *Node) checkSteps() {
+	oldest := n.backlog.end
+	for _, r := range n.replicas {
+		n.checkStep(r)
+		oldest = min(oldest, r.acked)
+	}
+	// A few seconds more are kept for acknowledgements of syncs, and for replicas that come back.
+	s := &n.steps
+	stale := sort.Search(s.after(oldest), func(i int) bool { return n.engine.Now().Sub(s.marks[i].made) < 3*time.Second })
+	s.marks = slices.Delete(s.marks, 0, max(stale-1, 0))
+	n.updateGate()
+}
+
+func (n *Node) updateGate() {
+	gate, needed := int64(engine.Ungated), n.engine.Config().SyncReplicas
+	var buffer [8]int64
+	positions := buffer[:0]
+	for _, r := range n.replicas {
+		if positions = append(positions, r.position); r.gating && n.leading {
+			gate = min(gate, r.position)
+		}
+	}
+	s := &n.steps
+	if s.counting = s.counting && needed > 0; needed > 0 && n.leading {
+		if !s.counting {
+			s.counting, s.quorum = true, n.engine.Position()
+		}
+		if slices.Sort(positions); len(positions) >= needed {
+			s.quorum = max(s.quorum, positions[len(positions)-needed])
+		}
+		gate = min(gate, s.quorum)
+	}
+	n.engine.SetSafe(engine.GateReplicas, gate)
+}

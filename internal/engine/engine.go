@@ -142,10 +142,13 @@ func NewID() string {
 // for. It needs no lock.
 func (e *Engine) AddBackground(delta int32) { e.background.Add(delta) }
 
+// HasBackground reports whether there are any. It needs no lock.
+func (e *Engine) HasBackground() bool { return e.background.Load() > 0 }
+
 // Yield lets those goroutines run, which on one core they otherwise would only
 // every 10 ms. It is called without the lock.
 func (e *Engine) Yield() {
-	if e.background.Load() > 0 {
+	if e.HasBackground() {
 		runtime.Gosched()
 	}
 }

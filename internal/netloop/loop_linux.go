@@ -1,11 +1,14 @@
 package netloop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"runtime"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -17,6 +20,8 @@ type loop struct {
 	transport     *Transport
 	lane          *engine.Lane
 	epoll, wakeFD int
+	epollFile     *os.File
+	parker        syscall.RawConn
 	conns         []conn // by descriptor
 	acceptor      *acceptor
 
@@ -65,6 +70,15 @@ func newLoop(t *Transport) (*loop, error) {
 	l.wakeFD, wakeErr = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
 	// Edge-triggered, it never has to be read.
 	if err := errors.Join(epollErr, wakeErr, l.control(unix.EPOLL_CTL_ADD, l.wakeFD, unix.EPOLLIN|unix.EPOLLET)); err != nil {
+		closeFD(l.epoll)
+		closeFD(l.wakeFD)
+		return nil, err
+	}
+	err := unix.SetNonblock(l.epoll, true)
+	if l.epollFile = os.NewFile(uintptr(l.epoll), "epoll"); err == nil {
+		l.parker, err = l.epollFile.SyscallConn()
+	}
+	if err != nil {
 		l.close()
 		return nil, err
 	}
@@ -83,7 +97,7 @@ func (l *loop) close() {
 	for _, peer := range l.arrived {
 		closeFD(peer.FD)
 	}
-	closeFD(l.epoll)
+	_ = l.epollFile.Close()
 	closeFD(l.wakeFD)
 }
 
@@ -93,7 +107,7 @@ func closeFD(fd int) { _ = unix.Close(fd) }
 func (l *loop) run() {
 	events := make([]unix.EpollEvent, 256)
 	for {
-		n, err := unix.EpollWait(l.epoll, events, l.timeoutMillis())
+		n, err := l.wait(events)
 		if err != nil && !errors.Is(err, unix.EINTR) {
 			panic(fmt.Errorf("wait for connections: %w", err))
 		}
@@ -127,6 +141,24 @@ func (l *loop) run() {
 			l.drop(fd)
 		}
 	}
+}
+
+// wait returns the events that are ready, once there are some.
+//
+// A goroutine that sleeps in a system call keeps its processor until the runtime's
+// monitor notices, which can take milliseconds. So while other goroutines have
+// work, the loop parks in the runtime's own poller instead. That costs a second
+// call for each wake-up, which a lone client would feel.
+func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
+	timeout := l.timeoutMillis()
+	if timeout >= 0 || !l.transport.engine.HasBackground() {
+		return unix.EpollWait(l.epoll, events, timeout)
+	}
+	parkErr := l.parker.Read(func(uintptr) bool {
+		n, err = pollNow(l.epoll, events)
+		return n != 0
+	})
+	return n, cmp.Or(parkErr, err)
 }
 
 func (l *loop) timeoutMillis() int {

@@ -16,6 +16,14 @@ func receive(fd int, room []byte) (int, unix.Errno) {
 	return int(n), errno
 }
 
+func pollNow(epoll int, events []unix.EpollEvent) (int, error) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(epoll), uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), 0, 0, 0)
+	if errno != 0 {
+		return -1, errno
+	}
+	return int(n), nil
+}
+
 type sender struct {
 	pieces  [maxPieces][]byte
 	vectors [maxPieces]unix.Iovec

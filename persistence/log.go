@@ -31,6 +31,8 @@ type appendLog struct {
 	queued          []byte
 	blocks          []block // earlier than queued
 	busy            bool    // the writer has been woken
+	gathering       bool    // what is queued waits for a lull, so that more can share its sync
+	gathered        func()  // ends that
 	prodded         bool    // it owes a pass, even with nothing queued
 	listed          bool    // the manifest lists it, so it counts as keeping the data
 	closing         bool
@@ -64,6 +66,10 @@ type syncResult struct {
 func (m *Manager) startLog(inc *increment) *appendLog {
 	l := &appendLog{m: m, wake: make(chan struct{}, 1), done: make(chan struct{}), current: inc}
 	l.written, l.synced, l.progress.synced = m.engine.Position(), m.engine.Position(), m.engine.Position()
+	l.gathered = func() {
+		l.gathering = false
+		l.rouse()
+	}
 	m.log = l
 	m.engine.SetLog(l.add)
 	m.running.Go(l.run)
@@ -74,7 +80,10 @@ func (l *appendLog) add(unit []byte) {
 	if l.queued = append(l.queued, unit...); len(l.queued) > maxQueuedBytes && l.err == nil {
 		l.m.engine.PauseWrites(engine.ReasonLog, true)
 	}
-	l.rouse()
+	if !l.gathering {
+		l.gathering = true
+		l.m.engine.AtLull(l.gathered)
+	}
 }
 
 func (l *appendLog) rouse() {
@@ -144,7 +153,7 @@ func (l *appendLog) drain() (open bool) {
 			if !first {
 				l.report(todo, err)
 			}
-			more = first || err == nil && (len(l.queued) > 0 || len(l.blocks) > 0 || l.prodded)
+			more = first || err == nil && (len(l.queued) > 0 && !l.gathering || len(l.blocks) > 0 || l.prodded)
 			if open = l.m.fatal == nil && (!l.closing || more); open && more {
 				todo, policy = l.take(todo[:0])
 			} else {

@@ -11,7 +11,6 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"log/slog"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -42,6 +41,8 @@ type Engine struct {
 
 	mu         sync.Mutex
 	config     atomic.Pointer[config.Config] // lanes read it without the lock
+	lullWanted atomic.Bool
+	atLull     func()
 	background atomic.Int32
 	clock      func() time.Time
 	now        time.Time
@@ -136,21 +137,6 @@ func NewID() string {
 	var id [20]byte
 	_, _ = rand.Read(id[:]) // It never fails.
 	return hex.EncodeToString(id[:])
-}
-
-// AddBackground counts the goroutines that have work which clients may be waiting
-// for. It needs no lock.
-func (e *Engine) AddBackground(delta int32) { e.background.Add(delta) }
-
-// HasBackground reports whether there are any. It needs no lock.
-func (e *Engine) HasBackground() bool { return e.background.Load() > 0 }
-
-// Yield lets those goroutines run, which on one core they otherwise would only
-// every 10 ms. It is called without the lock.
-func (e *Engine) Yield() {
-	if e.HasBackground() {
-		runtime.Gosched()
-	}
 }
 
 // Now returns the time as last read. It stands still within a transaction.

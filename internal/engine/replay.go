@@ -64,6 +64,7 @@ func (r *Replayer) Run(commands []byte, ran func()) error {
 	r.client.onTurn = ran
 	r.lane.Feed(r.client, commands)
 	r.lane.Run()
+	r.lane.engine.Lull()
 	return r.lost
 }
 

@@ -41,6 +41,7 @@ func (e *Engine) RunUpkeep(stop <-chan struct{}) {
 		e.mu.Lock()
 		e.readClock()
 		e.runUpkeepSlice()
+		e.lull()
 		timer.Reset(e.upkeep.due.Sub(e.now))
 		e.mu.Unlock()
 		burst.check(e.buffers.Made())

@@ -25,8 +25,9 @@ type loop struct {
 	conns         []conn // by descriptor
 	acceptor      *acceptor
 
-	input  []byte // the reads of one batch, end to end
-	sender sender
+	input      []byte // the reads of one batch, end to end
+	sender     sender
+	busyRounds int // since a lull was wanted
 
 	mu      sync.Mutex
 	arrived []engine.Peer // accepted, and not yet in conns
@@ -125,7 +126,6 @@ func (l *loop) run() {
 		if woken || l.lane.Pending() {
 			l.runBatch()
 		}
-		l.transport.engine.Yield()
 		// New connections come last, as they may reuse a descriptor that this round closed.
 		if accept {
 			l.acceptor.acceptAll()
@@ -150,8 +150,20 @@ func (l *loop) run() {
 // work, the loop parks in the runtime's own poller instead. That costs a second
 // call for each wake-up, which a lone client would feel.
 func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
+	const maxRoundsToLull = 3
+	e := l.transport.engine
+	if e.LullWanted() {
+		if l.busyRounds++; l.busyRounds < maxRoundsToLull {
+			if n, err = pollNow(l.epoll, events); n != 0 || l.lane.Pending() {
+				return n, err
+			}
+		}
+		l.busyRounds = 0
+		e.Lull()
+	}
+	e.Yield()
 	timeout := l.timeoutMillis()
-	if timeout >= 0 || !l.transport.engine.HasBackground() {
+	if timeout >= 0 || !e.HasBackground() {
 		return unix.EpollWait(l.epoll, events, timeout)
 	}
 	parkErr := l.parker.Read(func(uintptr) bool {

@@ -40,6 +40,7 @@ func (t *Transport) serve(listener net.Listener) {
 // writes, so that a client that does not read yet can still send. A third waits
 // for the engine, which may have to end the connection while both are stuck.
 type stream struct {
+	engine   *engine.Engine
 	conn     net.Conn
 	woken    chan struct{}
 	readable chan struct{}
@@ -59,7 +60,7 @@ func signal(ch chan struct{}) {
 }
 
 func (t *Transport) serveStream(conn net.Conn) {
-	s := &stream{conn: conn, woken: make(chan struct{}, 1), readable: make(chan struct{}, 1), writable: make(chan struct{}, 1), done: make(chan struct{})}
+	s := &stream{engine: t.engine, conn: conn, woken: make(chan struct{}, 1), readable: make(chan struct{}, 1), writable: make(chan struct{}, 1), done: make(chan struct{})}
 	s.lane = t.engine.NewLane(func() { signal(s.woken) })
 	s.client = s.lane.Connect(describe(conn.RemoteAddr(), conn.LocalAddr(), -1))
 	s.run(func() {})
@@ -95,7 +96,7 @@ func (s *stream) run(first func()) {
 	for more := true; more; more = s.lane.Pending() {
 		s.lane.Run()
 	}
-	if s.client.Abandoned() {
+	if s.engine.Lull(); s.client.Abandoned() {
 		_ = s.conn.SetWriteDeadline(time.Now().Add(lastWriteTime)) // It fails only if already closed.
 	}
 	select {

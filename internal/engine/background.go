@@ -1,0 +1,44 @@
+package engine
+
+import "runtime"
+
+// AddBackground counts the goroutines that have work which clients may be waiting
+// for. It needs no lock.
+func (e *Engine) AddBackground(delta int32) { e.background.Add(delta) }
+
+// HasBackground reports whether there are any. It needs no lock.
+func (e *Engine) HasBackground() bool { return e.background.Load() > 0 }
+
+// Yield lets those goroutines run, which on one core they otherwise would only
+// every 10 ms. It is called without the lock.
+func (e *Engine) Yield() {
+	if e.HasBackground() {
+		runtime.Gosched()
+	}
+}
+
+// AtLull asks for f to be called once, with the lock held, when a lane has run out
+// of requests or has run a few batches more. Work with a fixed cost, such as a
+// sync, is best started then: every client that could join it has.
+func (e *Engine) AtLull(f func()) {
+	e.atLull = f
+	e.lullWanted.Store(true)
+}
+
+// LullWanted reports whether Lull has anything to do. It needs no lock.
+func (e *Engine) LullWanted() bool { return e.lullWanted.Load() }
+
+// Lull is for transports. It takes the lock.
+func (e *Engine) Lull() {
+	if e.LullWanted() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.lull()
+	}
+}
+
+func (e *Engine) lull() {
+	if e.lullWanted.Swap(false) {
+		e.atLull()
+	}
+}

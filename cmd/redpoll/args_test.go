@@ -49,7 +49,7 @@ func TestCommandLine(t *testing.T) {
 
 func TestBadCommandLine(t *testing.T) {
 	for want, args := range map[string][]string{
-		"configuration files are not supported":        {"redis.conf", "--port", "1"},
+		"only a config file may come before":           {"redis.conf", "other.conf", "--port", "1"},
 		`unknown option "-p"`:                          {"-p", "7000"},
 		`unknown setting "prot"`:                       {"--prot", "1"},
 		`unknown setting ""`:                           {"--"},

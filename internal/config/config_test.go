@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"log/slog"
 	"math"
 	"os"
@@ -41,8 +42,7 @@ func TestTableIsConsistent(t *testing.T) {
 }
 
 func TestSetFillsFields(t *testing.T) {
-	c := Default()
-	for name, value := range map[string]string{
+	values := map[string]string{
 		"PORT": "7000", "bind": "::1 -10.0.0.1", "unixsocket": "r.sock", "unixsocketperm": "0770", "databases": "4",
 		"requirepass": "a b", "protected-mode": "NO", "maxclients": "5", "timeout": "6", "tcp-keepalive": "7",
 		"proto-max-bulk-len": "2mb", "client-query-buffer-limit": "3M", "client-output-buffer-limit": "pubsub 1k 99999999999gb 3",
@@ -50,9 +50,24 @@ func TestSetFillsFields(t *testing.T) {
 		"appendonly": "no", "appendfsync": "EVERYSEC", "save": "60 1 5 100", "load-from": "aof", "dbfilename": "d", "appendfilename": "f",
 		"appenddirname": "parts", "auto-aof-rewrite-percentage": "50", "auto-aof-rewrite-min-size": "1kb", "aof-load-truncated": "no",
 		"stop-writes-on-bgsave-error": "no", "shutdown-on-sigint": "nosave", "shutdown-on-sigterm": "force",
-	} {
-		require.NoError(t, c.Set(name, value))
+		"replicaof": "h 1", "masterauth": "p", "masteruser": "u", "bind-source-addr": "::1", "replica-read-only": "no",
+		"replica-serve-stale-data": "no", "replica-priority": "2", "replica-announced": "no", "replica-announce-ip": "a",
+		"replica-announce-port": "3", "replica-refuse-new-history": "no", "replica-step-timeout": "4", "sync-replicas": "5",
+		"min-replicas-to-write": "6", "min-replicas-max-lag": "7", "repl-backlog-size": "8mb", "repl-backlog-ttl": "9",
+		"repl-ping-replica-period": "11", "repl-timeout": "12", "shutdown-timeout": "13",
 	}
+	olderNames := map[string]string{
+		"replicaof": "slaveof", "replica-read-only": "slave-read-only", "replica-serve-stale-data": "slave-serve-stale-data",
+		"replica-priority": "slave-priority", "replica-announce-ip": "slave-announce-ip", "replica-announce-port": "slave-announce-port",
+		"min-replicas-to-write": "min-slaves-to-write", "min-replicas-max-lag": "min-slaves-max-lag",
+		"repl-ping-replica-period": "repl-ping-slave-period",
+	}
+	c, older := Default(), Default()
+	for name, value := range values {
+		require.NoError(t, c.Set(name, value))
+		require.NoError(t, older.Set(cmp.Or(olderNames[name], name), value))
+	}
+	assert.Equal(t, c, older)
 	assert.Equal(t, &Config{
 		Port: 7000, Bind: []string{"::1", "-10.0.0.1"}, UnixSocket: "r.sock", UnixSocketPerm: 0o770, Dir: c.Dir, Databases: 4,
 		RequirePass: "a b", MaxClients: 5, Timeout: 6, TCPKeepAlive: 7, ProtoMaxBulkLen: 2 << 20, ClientQueryBufferLimit: 3e6,
@@ -61,6 +76,11 @@ func TestSetFillsFields(t *testing.T) {
 		MaxMemoryPolicy: "allkeys-lru", texts: map[string]string{},
 		AppendFsync: FsyncEverySecond, SavePoints: []SavePoint{{60, 1}, {5, 100}}, LoadFrom: LoadLog, DBFileName: "d", AppendFileName: "f",
 		AppendDirName: "parts", RewritePercentage: 50, RewriteMinBytes: 1024, ShutdownOnSigint: "nosave", ShutdownOnSigterm: "force",
+		Replication: Replication{
+			Master: Address{"h", 1}, MasterAuth: "p", MasterUser: "u", SourceAddr: "::1", Priority: 2, AnnounceIP: "a", AnnouncePort: 3,
+			StepTimeoutMillis: 4, SyncReplicas: 5, MinReplicas: 6, MaxLagSeconds: 7, BacklogBytes: 8 << 20, BacklogSeconds: 9,
+			PingSeconds: 11, TimeoutSeconds: 12, ShutdownSeconds: 13,
+		},
 	}, c)
 }
 
@@ -87,7 +107,7 @@ func TestDir(t *testing.T) {
 func TestMissingBehaviourIsRefused(t *testing.T) {
 	for _, directive := range []string{
 		"maxmemory 1gb", "maxmemory-clients 10%", "maxmemory-policy allkeys-lfu",
-		"replicaof h 1", "slaveof h 1", "min-slaves-to-write 1", "cluster-enabled yes", "daemonize yes", "logfile f",
+		"tls-replication yes", "propagation-error-behavior panic", "cluster-enabled yes", "daemonize yes", "logfile f",
 		"tls-port 1", "aclfile f", "user default off", "rename-command a b",
 	} {
 		name, value, _ := strings.Cut(directive, " ")

@@ -26,8 +26,18 @@ func measureSpeed(r row, binaries []string) ([]figure, error) {
 			return nil, err
 		}
 		defer s.discard()
-		servers[i] = s
+		if servers[i] = s; r.prepare != nil {
+			undo, err := r.prepare(s)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", binary, err)
+			}
+			defer undo()
+		}
 	}
+	return timeInTurn(r, servers)
+}
+
+func timeInTurn(r row, servers []*server) ([]figure, error) {
 	rates, busy := make([][]float64, len(servers)), make([][]float64, len(servers))
 	replySize := make([]float64, len(servers))
 	for round := range *rounds {
@@ -96,17 +106,39 @@ func snapshotFigures(r row, binary string) ([]float64, error) {
 	}
 	saved := time.Since(start)
 
-	s.kill()
-	start = time.Now()
-	if err := s.start(); err != nil {
+	restarted, err := s.restart(r.keys)
+	if err != nil {
 		return nil, err
 	}
-	restarted := time.Since(start)
-	if size, _ := s.ask("DBSIZE"); size != fmt.Sprint(r.keys) {
-		return nil, fmt.Errorf("%q keys after the restart, not %d", size, r.keys)
-	}
 
-	var extra int
+	r.depth = 4
+	extra, slowest, err := saveUnderLoad(s, r)
+	return []float64{milliseconds(saved), milliseconds(restarted), float64(extra >> 20), milliseconds(slowest)}, err
+}
+
+// measureSaveStall reports the slowest reply to the row's commands during a save.
+func measureSaveStall(r row, binaries []string) ([]figure, error) {
+	return each(r, "ms", binaries, func(s *server) (float64, error) {
+		_, slowest, err := saveUnderLoad(s, r)
+		return milliseconds(slowest), err
+	})
+}
+
+// measureReplay times a start from an AOF that holds the fill's commands.
+func measureReplay(r row, binaries []string) ([]figure, error) {
+	return each(r, "ms", binaries, func(s *server) (float64, error) {
+		if _, err := s.ask("CONFIG SET appendfsync always"); err != nil {
+			return 0, err
+		}
+		if _, err := s.ask("SET key:10000000 last"); err != nil {
+			return 0, err
+		}
+		took, err := s.restart(r.keys)
+		return milliseconds(took), err
+	})
+}
+
+func saveUnderLoad(s *server, r row) (extra int, slowest time.Duration, err error) {
 	var saveErr error
 	done := make(chan struct{})
 	go func() {
@@ -114,7 +146,6 @@ func snapshotFigures(r row, binary string) ([]float64, error) {
 		time.Sleep(200 * time.Millisecond)
 		extra, saveErr = backgroundSave(s)
 	}()
-	r.depth = 4
 	res, err := load(s, r, 0, func() bool {
 		select {
 		case <-done:
@@ -124,8 +155,7 @@ func snapshotFigures(r row, binary string) ([]float64, error) {
 		}
 	})
 	<-done
-	values := []float64{milliseconds(saved), milliseconds(restarted), float64(extra >> 20), milliseconds(res.slowest)}
-	return values, errors.Join(err, saveErr)
+	return extra, res.slowest, errors.Join(err, saveErr)
 }
 
 // backgroundSave waits for a BGSAVE and returns the most memory that it added.

@@ -15,6 +15,8 @@ type row struct {
 	conns         int      // 0: the -conns flag
 	value         int      // 0: the -value flag
 	config        []string // nil: no append-only file
+	cpus          string   // "": the -cpus flag
+	prepare       func(*server) (undo func(), err error)
 	measure       func(row, []string) ([]figure, error)
 }
 
@@ -63,6 +65,10 @@ func rows() []row {
 
 		{name: "defaults/set", keys: million, fill: strs, commands: do(strs), config: asShipped},
 		{name: "defaults/set-single", keys: million, fill: strs, commands: do(strs), config: asShipped, depth: 1},
+		{name: "producer/1-worker", keys: 1, commands: do("LPUSH jobs {v}"), config: asShipped, depth: 1, conns: 1, prepare: addWorkers(1)},
+		{name: "producer/100-workers", keys: 1, commands: do("LPUSH jobs {v}"), config: asShipped, depth: 1, conns: 1, prepare: addWorkers(100)},
+
+		{name: "replica/set", keys: million, fill: strs, commands: do(strs), prepare: addReplica},
 	}
 	memory := []row{
 		{name: "memory/strings", keys: 3 * million, fill: strs},
@@ -82,8 +88,12 @@ func rows() []row {
 		memory[i].measure = measureMemory
 	}
 	return append(append(speed, memory...),
+		row{name: "stall/nothing", commands: do("PING"), measure: measureStall},
 		row{name: "stall/delete", keys: 1, members: 10 * million, fill: board, commands: do("DEL board:10000000"), measure: measureStall},
 		row{name: "stall/expire", keys: 1, members: 10 * million, fill: tags, commands: do("PEXPIRE tag:10000000 50"), measure: measureStall},
+		row{name: "stall/save", keys: 1, members: 10 * million, fill: board, commands: do(board), depth: 1, conns: 4, measure: measureSaveStall},
+		row{name: "replay", keys: 4 * million, fill: strs, config: everysec, measure: measureReplay},
+		row{name: "replica/full-sync", keys: 4 * million, fill: strs, measure: measureFullSync},
 		row{name: "expiry/delay", keys: 10 * million, measure: measureExpiryDelay},
 		row{name: "snapshot", keys: 4 * million, fill: strs, commands: do(strs), measure: measureSnapshot})
 }

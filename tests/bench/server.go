@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -27,6 +28,7 @@ func pinSelf() {
 type server struct {
 	binary, dir string
 	config      []string
+	cpus        string // "": the -cpus flag
 	port        int
 	emptyBytes  int // the memory that it held before it was filled
 	process     *exec.Cmd
@@ -38,7 +40,7 @@ func startFilled(binary string, r row) (s *server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s = &server{binary: binary, dir: dir, config: r.config}
+	s = &server{binary: binary, dir: dir, config: r.config, cpus: r.cpus}
 	if err = s.start(); err == nil {
 		s.emptyBytes = s.memory()
 		err = fill(s, r)
@@ -58,7 +60,7 @@ func (s *server) start() error {
 	}
 	s.port = free.Addr().(*net.TCPAddr).Port
 	_ = free.Close()
-	args := []string{"-c", *cpus, s.binary, "--bind", "127.0.0.1", "--port", strconv.Itoa(s.port),
+	args := []string{"-c", cmp.Or(s.cpus, *cpus), s.binary, "--bind", "127.0.0.1", "--port", strconv.Itoa(s.port),
 		"--dir", s.dir, "--save", "", "--auto-aof-rewrite-percentage", "0"}
 	if s.config == nil {
 		args = append(args, "--appendonly", "no")
@@ -74,6 +76,23 @@ func (s *server) start() error {
 		}
 	}
 	return fmt.Errorf("no PONG within 30 s of starting")
+}
+
+// restart kills the server, and times its next start.
+func (s *server) restart(keys int) (time.Duration, error) {
+	s.kill()
+	start := time.Now()
+	if err := s.start(); err != nil {
+		return 0, err
+	}
+	return time.Since(start), s.holds(keys)
+}
+
+func (s *server) holds(keys int) error {
+	if size, _ := s.ask("DBSIZE"); size != strconv.Itoa(keys) {
+		return fmt.Errorf("it holds %q keys, not %d", size, keys)
+	}
+	return nil
 }
 
 func (s *server) kill() {

@@ -3,7 +3,6 @@ package tests
 import (
 	"encoding/binary"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,20 +24,6 @@ var samplePayloads = []string{
 	sealPayload("\x00\x05hello", 9), sealPayload("\x00\xc0\x07", 14), sealPayload("\x01\x02\x01b\x01a", 6),
 	sealPayload("\x02\x02\x012\x011", 9), sealPayload("\x04\x02\x01b\x011\x01a\x012", 9), sealPayload("\x03\x02\x01a\x012\x01b\x031.5", 9),
 	sealPayload("\x00\x01a", 15), sealPayload("\x01\x00", 9), sealPayload("\x08", 9), sealPayload("\x02\x02\x01a\x01a", 9), "short",
-}
-
-// eachPayloadPeer runs a test with each real server that is at hand.
-func eachPayloadPeer(t *testing.T, test func(*testing.T, harness.Server)) {
-	t.Run("REDIS_SERVER", func(t *testing.T) { test(t, harness.StartRedis(t, nil)) })
-	for _, variable := range []string{"VALKEY_SERVER", "OLD_REDIS_SERVER"} {
-		t.Run(variable, func(t *testing.T) {
-			if os.Getenv(variable) == "" {
-				t.Skip("this test needs the server that " + variable + " names")
-			}
-			t.Setenv("REDIS_SERVER", os.Getenv(variable))
-			test(t, harness.StartRedis(t, nil))
-		})
-	}
 }
 
 // fillAcrossThresholds makes keys of each type on both sides of every change of encoding.
@@ -73,7 +58,8 @@ func fillAcrossThresholds(c *harness.Client) (keys []string) {
 }
 
 func TestPayloadsCrossBothWays(t *testing.T) {
-	eachPayloadPeer(t, func(t *testing.T, peer harness.Server) {
+	harness.EachPeer(t, func(t *testing.T, program harness.Program) {
+		peer := program.Start(t, t.TempDir(), nil)
 		redpoll := harness.StartRedpoll(t, harness.Config{})
 		ours, theirs := redpoll.Dial(t), peer.Dial(t)
 		keys := fillAcrossThresholds(theirs)

@@ -19,7 +19,8 @@ func migrateTo(t *testing.T, address string, arguments ...string) command {
 }
 
 func TestMigrateBothWays(t *testing.T) {
-	eachPayloadPeer(t, func(t *testing.T, peer harness.Server) {
+	harness.EachPeer(t, func(t *testing.T, program harness.Program) {
+		peer := program.Start(t, t.TempDir(), nil)
 		redpoll := harness.StartRedpoll(t, harness.Config{})
 		ours, theirs := redpoll.Dial(t), peer.Dial(t)
 		arguments := append([]string{"", "0", "30000", "KEYS", "missing"}, fillAcrossThresholds(theirs)...)

@@ -209,12 +209,12 @@ var families = []family{
 // transactionCommands have no syntax line, since the generator must know when it is inside MULTI.
 var transactionCommands = []string{"MULTI", "EXEC", "DISCARD"}
 
-// apartCommands have tests of their own: MIGRATE must not dial at random, and HSETEX lacks its deadlines.
-var apartCommands = []string{"MIGRATE", "HSETEX"}
+// apartCommands have tests of their own: MIGRATE must not dial at random, HSETEX lacks its deadlines,
+// and WAIT and WAITAOF need replicas.
+var apartCommands = []string{"MIGRATE", "HSETEX", "WAIT", "WAITAOF"}
 
 // laterCommands belong to the same groups, but Redpoll does not have them yet.
 var laterCommands = []string{
-	"WAIT", "WAITAOF",
 	"HEXPIRE", "HEXPIREAT", "HEXPIRETIME", "HGETEX", "HPERSIST", "HPEXPIRE", "HPEXPIREAT",
 	"HPEXPIRETIME", "HPTTL", "HTTL",
 }

@@ -27,7 +27,7 @@ func (o *Options) readConfigFile() (err error) {
 	}
 	text, err := os.ReadFile(o.ConfigFile)
 	if err == nil {
-		o.fromFile, err = config.ParseFile(o.ConfigFile, text)
+		o.fromFile, err = config.ParseFile(o.ConfigFile, text, o.Settings)
 	}
 	return err
 }

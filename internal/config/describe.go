@@ -43,8 +43,15 @@ const pageHead = "<!-- Generated from the tables in internal/config. Edit those 
 	"    redpoll --port 7000 --bind 127.0.0.1 ::1 --client-output-buffer-limit pubsub 8mb 2mb 30\n" +
 	"    redis-cli -p 7000 CONFIG SET timeout 300\n\n" +
 	"Names may be in any letter case, and an unknown one is an error. The last mention of a setting wins,\n" +
-	"except that `client-output-buffer-limit` changes only the classes that it names.\n" +
-	"A size is a number of bytes with an optional unit: `k`, `m` and `g` are powers of 1,000, and `kb`, `mb` and `gb` of 1,024.\n"
+	"except that `save` adds to the earlier ones and `client-output-buffer-limit` changes only the classes that it names.\n" +
+	"A size is a number of bytes with an optional unit: `k`, `m` and `g` are powers of 1,000, and `kb`, `mb` and `gb` of 1,024.\n\n" +
+	"## The config file\n\n" +
+	"    redpoll redis.conf --port 7000\n\n" +
+	"The file has the form of `redis.conf`: a name and its value on each line, and `#` comments on lines of their own.\n" +
+	"Flags override it. `--save` replaces the file's schedule, where Redis adds to it.\n" +
+	"`include`, `loadmodule`, `rename-command`, `sentinel` and `user` lines are refused.\n\n" +
+	"`CONFIG REWRITE` writes the settings in force to the file, flags included. It keeps comments, order and file mode,\n" +
+	"and makes `dir` absolute. It replaces the file in one step, so the file must exist and its folder must be writable.\n"
 
 var sectionHeads = map[Status]string{
 	Working: "## Settings that take effect\n",
@@ -53,7 +60,7 @@ var sectionHeads = map[Status]string{
 		"existing command lines and tools keep working, and they change nothing. The last column gives their meaning in Redis.\n",
 	NotBuilt: "## Settings of missing features\n\n" +
 		"Redpoll lacks the features below. Their settings read back and take values that ask for nothing.\n" +
-		"A value that would switch a feature on, such as `appendonly yes`, is refused.\n",
+		"A value that would switch a feature on, such as `cluster-enabled yes`, is refused.\n",
 }
 
 // Markdown returns the settings page, docs/settings.md.

@@ -18,14 +18,9 @@ type Directive struct {
 func Merge(directives []Directive) (map[string]string, error) {
 	values := map[string]string{}
 	for _, d := range directives {
-		s, text, err := d.value()
-		if err != nil {
+		if err := d.addTo(values); err != nil {
 			return nil, err
 		}
-		if s.kind.accumulates && text != "" && values[s.name] != "" {
-			text = values[s.name] + " " + text
-		}
-		values[s.name] = text
 	}
 	// Support is judged last, so that a later flag can switch a feature off again.
 	for _, d := range directives {
@@ -37,14 +32,20 @@ func Merge(directives []Directive) (map[string]string, error) {
 	return values, nil
 }
 
-func (d Directive) value() (s *setting, text string, err error) {
-	if s, err = findAtStart(d.Name); err != nil {
-		return nil, "", err
+func (d Directive) addTo(values map[string]string) error {
+	s, err := findAtStart(d.Name)
+	if err != nil {
+		return err
 	}
-	if text, err = s.kind.join(d.Words); err != nil {
-		return nil, "", settingError(d.Name, err)
+	text, err := s.kind.join(d.Words)
+	if err != nil {
+		return settingError(d.Name, err)
 	}
-	return s, text, nil
+	if s.kind.accumulates && text != "" && values[s.name] != "" {
+		text = values[s.name] + " " + text
+	}
+	values[s.name] = text
+	return nil
 }
 
 // join makes one well-formed value out of a directive's words.

@@ -2,7 +2,11 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,46 +15,71 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
+var plainName = regexp.MustCompile(`^[\w.-]+$`)
+
 // parseLine returns a directive with no name for a blank line or a comment.
-func parseLine(line []byte) (d Directive, ok bool) {
-	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark))); len(line) == 0 || line[0] == '#' {
-		return d, true
+// Its errors quote nothing, since a mistyped line may hold a password anywhere.
+func parseLine(line []byte) (Directive, error) {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
+	// Read as one line, a whole file would vanish into its opening comment.
+	if bytes.ContainsRune(line, '\r') {
+		return Directive{}, errors.New("a line ends in CR alone: save the file with LF or CRLF endings")
+	}
+	if len(line) == 0 || line[0] == '#' {
+		return Directive{}, nil
 	}
 	words, ok := resp.SplitWords(line, nil)
 	if !ok {
-		return d, false
+		return Directive{}, errors.New("a quote is left open, or has no space after it")
 	}
-	d.Name = string(words[0])
-	for _, word := range words[1:] {
+	d := Directive{Name: string(words[0])}
+	if !plainName.MatchString(d.Name) || len(words) == 1 && find(d.Name) == nil {
+		return Directive{}, errors.New("expected a setting's name, a space and a value")
+	}
+	for i, word := range words[1:] {
+		if i > 0 && bytes.HasPrefix(word, []byte("#")) {
+			return Directive{}, errors.New("a comment needs a line of its own")
+		}
 		d.Words = append(d.Words, string(word))
 	}
-	return d, true
+	if lower(d.Name) == "save" && d.Words == nil {
+		d.Words = []string{""}
+	}
+	return d, nil
 }
 
 // ParseFile reads a file in the form of redis.conf, and returns its settings as Merge does.
-func ParseFile(name string, text []byte) (map[string]string, error) {
+// An unsupported value is left out if overrides, which the caller applies next, replaces it.
+func ParseFile(name string, text []byte, overrides map[string]string) (map[string]string, error) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, fmt.Errorf("%s has zero bytes in it, as UTF-16 does: save it as UTF-8", name)
 	}
-	var directives []Directive
+	values := map[string]string{}
+	lastLine := map[*setting]int{}
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
-		d, ok := parseLine(line)
-		if !ok {
-			return nil, fmt.Errorf("%s, line %d: a quote is left open", name, number)
+		d, err := parseLine(line)
+		if err == nil && d.Name != "" {
+			err = d.addTo(values)
+			lastLine[find(d.Name)] = number
 		}
-		if d.Name == "" {
-			continue
-		}
-		if _, _, err := d.value(); err != nil {
+		if err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", name, number, err)
 		}
-		directives = append(directives, d)
 	}
-	values, err := Merge(directives)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	overridden := map[*setting]bool{}
+	for override := range overrides {
+		overridden[find(override)] = true
+	}
+	byLine := func(a, b *setting) int { return lastLine[a] - lastLine[b] }
+	for _, s := range slices.SortedFunc(maps.Keys(lastLine), byLine) {
+		if _, err := s.accept(values[s.name]); err != nil {
+			if !overridden[s] {
+				return nil, fmt.Errorf("%s, line %d: %w", name, lastLine[s], settingError(s.name, err))
+			}
+			delete(values, s.name)
+		}
 	}
 	return values, nil
 }
@@ -63,17 +92,13 @@ func (c *Config) Rewrite(text []byte) []byte {
 	if bytes.Contains(text, []byte("\r\n")) {
 		ending = "\r\n"
 	}
-	stated := Default()
-	values, _ := ParseFile("", text) // If it cannot be read, every line is written anew.
-	for name, value := range values {
-		_ = stated.Set(name, value)
-	}
+	current := c.statedIn(text)
 	var out []byte
 	written := map[*setting]bool{}
 	for line := range bytes.Lines(text) {
-		d, _ := parseLine(line)
+		d, _ := parseLine(line) // A line that cannot be read is kept for its author to mend.
 		switch s := find(d.Name); {
-		case s == nil || s.name == "load-from" || values != nil && s.read(c) == s.read(stated):
+		case s == nil || s.name == "load-from" || current[s]:
 			out = append(append(out, bytes.TrimRight(line, "\r\n")...), ending...)
 			written[s] = true
 		case !written[s]:
@@ -87,6 +112,27 @@ func (c *Config) Rewrite(text []byte) []byte {
 		}
 	}
 	return out
+}
+
+// statedIn reports which settings a file's text already gives the values they have in c.
+func (c *Config) statedIn(text []byte) map[*setting]bool {
+	values := map[string]string{}
+	malformed := map[*setting]bool{}
+	for line := range bytes.Lines(text) {
+		if d, _ := parseLine(line); d.addTo(values) != nil {
+			malformed[find(d.Name)] = true
+		}
+	}
+	// A relative dir would name another place after a start from elsewhere.
+	if !filepath.IsAbs(values["dir"]) {
+		delete(values, "dir")
+	}
+	stated, same := Default(), map[*setting]bool{}
+	for name, value := range values {
+		s := find(name)
+		same[s] = !malformed[s] && s.apply(stated, value) == nil && s.read(stated) == s.read(c)
+	}
+	return same
 }
 
 // line returns the directive that gives a setting its value in c.

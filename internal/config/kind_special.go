@@ -96,8 +96,12 @@ var masterAddress = kind{accepts: "host and port, or no one", manyWords: true, p
 	if text == "" || lower(text) == "no one" {
 		return "", nil
 	}
-	if len(splitWords(text)) != 2 {
+	words := splitWords(text)
+	if len(words) != 2 {
 		return "", errWordCount
+	}
+	if _, err := strconv.ParseUint(words[1], 10, 16); err != nil {
+		return "", redisError("Invalid master port")
 	}
 	return text, nil
 }}

@@ -1,6 +1,6 @@
 export CGO_ENABLED ?= 0
 
-.PHONY: build run test race lint record docs bench
+.PHONY: build run test race lint record docs bench demo-failover
 
 build:
 	go build -trimpath -o bin/redpoll ./cmd/redpoll
@@ -32,3 +32,8 @@ docs:
 # Linux with two cores or more. Flags go in ARGS, as in: make bench ARGS='-rows piped/'
 bench: build
 	go run ./tests/bench $(ARGS) bin/redpoll $(REDIS_SERVER) $(VALKEY_SERVER)
+
+# Kills a master under load, and counts the acknowledged writes that were lost.
+# The Sentinels are real: redis-server on the PATH, or named by REDIS_SERVER.
+demo-failover: build
+	go run ./tests/demo-failover bin/redpoll

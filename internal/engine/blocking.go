@@ -205,7 +205,12 @@ func (e *Engine) timeOutWaiters() int64 {
 }
 
 // Blocked returns how many clients wait, how many of those have a timeout, and
-// on how many keys they wait.
+// on how many keys they wait. As in Redis, those that a pause holds count too.
 func (e *Engine) Blocked() (clients, timed, keys int) {
-	return e.blocking.waiters, e.blocking.timeouts.Len(), len(e.blocking.queues)
+	for _, c := range e.admission.postponed {
+		if !c.killed {
+			clients++
+		}
+	}
+	return clients + e.blocking.waiters, e.blocking.timeouts.Len(), len(e.blocking.queues)
 }

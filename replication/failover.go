@@ -11,7 +11,8 @@ import (
 // A failover pauses writes until a replica has them all, and then follows that
 // replica, asking it in the handshake to take over.
 type failover struct {
-	target   config.Address // zero for whichever is first
+	target   config.Address
+	targeted bool // or else it goes to whichever is first
 	force    bool
 	deadline int64
 }
@@ -27,9 +28,9 @@ func parseFailover(c *engine.Call) (f failover, err error) {
 			} else if err == nil {
 				f.deadline, err = c.Deadline(i)
 			}
-		case c.Is(i, "to") && i+2 < len(c.Args) && f.target.Host == "":
+		case c.Is(i, "to") && i+2 < len(c.Args) && !f.targeted:
 			n, err = c.Int(i + 2)
-			f.target, i = config.Address{Host: string(c.Args[i+1]), Port: int(n)}, i+2
+			f.target, f.targeted, i = config.Address{Host: string(c.Args[i+1]), Port: int(n)}, true, i+2
 		case c.Is(i, "force") && !f.force:
 			f.force = true
 		default:
@@ -40,7 +41,7 @@ func parseFailover(c *engine.Call) (f failover, err error) {
 }
 
 func (f *failover) accepts(r *replica) bool {
-	return f.target.Host == "" || strings.EqualFold(r.host, f.target.Host) && r.port == f.target.Port
+	return !f.targeted || strings.EqualFold(r.host, f.target.Host) && r.port == f.target.Port
 }
 
 func (n *Node) failoverCommand(c *engine.Call) error {
@@ -63,11 +64,11 @@ func (n *Node) failoverCommand(c *engine.Call) error {
 		return engine.Error("ERR FAILOVER is not valid when server is a replica.")
 	case len(n.replicas) == 0:
 		return engine.Error("ERR FAILOVER requires connected replicas.")
-	case f.force && (f.deadline == 0 || f.target.Host == ""):
+	case f.force && (f.deadline == 0 || !f.targeted):
 		return engine.Error("ERR FAILOVER with force option requires both a timeout and target HOST and IP.")
 	case target < 0:
 		return engine.Error("ERR FAILOVER target HOST and PORT is not a replica.")
-	case f.target.Host != "" && n.replicas[target].state != online:
+	case f.targeted && n.replicas[target].state != online:
 		return engine.Error("ERR FAILOVER target replica is not online.")
 	}
 	n.failover = &f

@@ -42,12 +42,12 @@ var errCameBackEmpty = errors.New("the master has come back empty" + takeItAnywa
 // fullSync replaces the data with the master's snapshot, once that is whole on disk and known to load.
 func (s *session) fullSync(ctx context.Context, id string, offset int64) (err error) {
 	n := s.node
-	var verify, keepOld, guard bool
+	var verify, keepOld, guard, newID bool
 	if err := s.update(ctx, func() {
 		n.endFailover()
 		s.state, s.received.done, s.received.total = linkSyncing, 0, -1
-		verify, guard = n.holdsData(), s.onGuard() && s.history == "" && id != n.id
-		keepOld = verify && n.ownWrites
+		verify, newID = n.holdsData(), id != n.id
+		keepOld, guard = verify && n.ownWrites, s.onGuard() && s.history == "" && newID
 	}); err != nil {
 		return err
 	}
@@ -83,7 +83,11 @@ func (s *session) fullSync(ctx context.Context, id string, offset int64) (err er
 		},
 		Loaded: func(info rdb.Info) {
 			db, _ := strconv.Atoi(info.Field(auxStreamDB))
-			n.id, n.history, n.ownWrites, n.refusedEmpty = id, cmp.Or(s.history, engine.NewID()), false, false
+			// This server's own replicas go by its history, so under Redis that changes only with an empty start.
+			if newID && info.Keys == 0 {
+				n.history = engine.NewID()
+			}
+			n.id, n.history, n.ownWrites, n.refusedEmpty = id, cmp.Or(s.history, n.history), false, false
 			n.streamDB = min(max(db, 0), n.engine.Keyspace.Databases()-1)
 			n.startStream(offset)
 			n.engine.Logger.Info("loaded the master's snapshot", "keys", info.Keys, "bytes", size, "offset", offset)

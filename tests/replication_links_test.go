@@ -32,7 +32,7 @@ func keepWriting(m *member) (stop func()) {
 	return func() {
 		hangUp()
 		// A writer's last command may still be on its way.
-		m.awaitInfo("connected_clients:1\r")
+		m.await("the writers to leave", func() bool { return strings.Count(m.Must("CLIENT", "LIST", "TYPE", "normal").Text, "\n") == 1 })
 	}
 }
 

@@ -190,3 +190,23 @@ func TestFormerMasterSetsItsOwnWritesAside(t *testing.T) {
 		})
 	}
 }
+
+func TestChainFollowsAFullSyncFromRedis(t *testing.T) {
+	t.Parallel()
+	master := startMember(t, harness.Redis, harness.Settings{"repl-backlog-size": "16384"})
+	middle, last := embedMember(t, harness.Config{}), embedMember(t, harness.Config{})
+	proxy := harness.NewProxy(t, master.server.Address)
+	middle.pointAt(proxy.Addr())
+	master.reach(middle)
+	last.follow(middle)
+
+	proxy.Stall()
+	proxy.Cut()
+	master.awaitInfo("connected_slaves:0")
+	for range 4 {
+		fillBulk(master, "bulk", 500)
+	}
+	proxy.Resume()
+	master.requireCopies(middle, last)
+	master.requireSyncs(2, 0)
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -87,7 +88,7 @@ func (m *member) await(what string, done func() bool) {
 	m.t.Helper()
 	for deadline := time.Now().Add(harness.Patience / 2); !done(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			m.t.Fatalf("gave up waiting for %s on %s:\n%s", what, m.program, m.Must("INFO", "replication").Text)
+			m.t.Fatalf("gave up waiting for %s on %s:\n%s%s", what, m.program, m.Must("INFO", "replication").Text, m.Must("CLIENT", "LIST").Text)
 		}
 	}
 }
@@ -139,7 +140,9 @@ func sendRandom(c *harness.Client, g *generator, steps int) {
 		var batch []command
 		for range 20 {
 			for _, cmd := range g.next() {
-				if !strings.HasSuffix(cmd.name(), "SUBSCRIBE") {
+				// Valkey cannot read a score in hexadecimal, from Redis either.
+				hexadecimal := slices.ContainsFunc(cmd, func(arg string) bool { return strings.Contains(arg, "0x") })
+				if !hexadecimal && !strings.HasSuffix(cmd.name(), "SUBSCRIBE") {
 					batch = append(batch, cmd)
 				}
 			}

@@ -100,9 +100,9 @@ func TestSomeReplicasAreNeverInStep(t *testing.T) {
 // holdWrite sends a write, and returns its client once the write has run.
 func (p proxiedPair) holdWrite(t *testing.T) *harness.Client {
 	t.Helper()
-	writer, before := p.masterServer.Dial(t), p.master.Info("master_repl_offset")
+	writer, before := p.masterServer.Dial(t), p.master.Info("rdb_changes_since_last_save")
 	writer.Send("SET", "k", "held")
-	harness.WaitFor(t, "the write to run", func() bool { return p.master.Info("master_repl_offset") != before })
+	harness.WaitFor(t, "the write to run", func() bool { return p.master.Info("rdb_changes_since_last_save") != before })
 	return writer
 }
 
@@ -229,16 +229,18 @@ func TestClientPauseHoldsTheStreamStill(t *testing.T) {
 
 func TestRoleNamesBothSides(t *testing.T) {
 	eachPair(t, nil, func(t *testing.T, p proxiedPair) {
-		fill := strings.NewReplacer("OFFSET", p.master.Info("master_repl_offset"), "REPLICA", p.replicaPort, "MASTER", p.proxyPort).Replace
-		harness.WaitFor(t, "the master's ROLE", func() bool {
-			return p.master.Must("ROLE").String() == fill(`["master", (integer) OFFSET, [["127.0.0.1", "REPLICA", "OFFSET"]]]`)
-		})
-		p.replica.Expect(fill(`["slave", "127.0.0.1", (integer) MASTER, "connected", (integer) OFFSET]`), "ROLE")
+		// A PING may move the offset at any time.
+		awaitRole := func(c *harness.Client, want string) {
+			harness.WaitFor(t, "ROLE to be "+want, func() bool {
+				fill := strings.NewReplacer("OFFSET", p.master.Info("master_repl_offset"), "REPLICA", p.replicaPort, "MASTER", p.proxyPort)
+				return c.Must("ROLE").String() == fill.Replace(want)
+			})
+		}
+		awaitRole(p.master, `["master", (integer) OFFSET, [["127.0.0.1", "REPLICA", "OFFSET"]]]`)
+		awaitRole(p.replica, `["slave", "127.0.0.1", (integer) MASTER, "connected", (integer) OFFSET]`)
 		p.proxy.Stall()
 		p.proxy.Cut()
-		harness.WaitFor(t, "the replica's ROLE", func() bool {
-			return p.replica.Must("ROLE").String() == fill(`["slave", "127.0.0.1", (integer) MASTER, "handshake", (integer) -1]`)
-		})
+		awaitRole(p.replica, `["slave", "127.0.0.1", (integer) MASTER, "handshake", (integer) -1]`)
 	})
 }
 

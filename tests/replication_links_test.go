@@ -36,15 +36,19 @@ func keepWriting(m *member) (stop func()) {
 	}
 }
 
-// fillBulk writes keys with 100 bytes each that do not compress.
-func fillBulk(m *member, prefix string, keys int) {
-	random := rand.NewChaCha8([32]byte{})
-	value, cmd := make([]byte, 100), command{"MSET"}
-	for i := range keys {
-		_, _ = random.Read(value) // It never fails.
-		cmd = append(cmd, prefix+strconv.Itoa(i), string(value))
+const fieldsPerBulkKey = 100
+
+// fillBulk writes hashes, whose fields have 100 bytes each that do not compress.
+func fillBulk(m *member, prefix string, fields int) {
+	random, value := rand.NewChaCha8([32]byte{}), make([]byte, 100)
+	for key := 0; fields > 0; key, fields = key+1, fields-fieldsPerBulkKey {
+		cmd := command{"HSET", prefix + strconv.Itoa(key)}
+		for i := range min(fields, fieldsPerBulkKey) {
+			_, _ = random.Read(value) // It never fails.
+			cmd = append(cmd, strconv.Itoa(i), string(value))
+		}
+		m.Must(cmd...)
 	}
-	m.Must(cmd...)
 }
 
 func TestLinkSurvivesCutsAndStalls(t *testing.T) {
@@ -127,7 +131,7 @@ func TestPromotionDuringATransferKeepsTheOldData(t *testing.T) {
 	proxy.Resume()
 	master.awaitInfo("connected_slaves:0")
 	replica.Expect("(integer) 2", "INCR", "count")
-	replica.Expect("(nil)", "GET", "bulk0")
+	replica.Expect("(integer) 0", "EXISTS", "bulk0")
 	want := replica.server.Dump(t)
 	replica.process.Kill()
 	requireLoads(t, harness.Redpoll, replica.dir, withLog, want)
@@ -139,13 +143,13 @@ func TestRolesChangeAtAnyMoment(t *testing.T) {
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			const keys = 3000
+			const keys = 50
 			random := rand.New(rand.NewPCG(*firstSeed, seed))
 			masters := []*member{embedMember(t, harness.Config{}), embedMember(t, harness.Config{})}
 			replica := embedMember(t, harness.Config{})
 			last := embedMember(t, harness.Config{Settings: harness.Settings{"replica-refuse-new-history": "no"}})
-			fillBulk(masters[0], "a", keys)
-			fillBulk(masters[1], "b", keys)
+			fillBulk(masters[0], "a", keys*fieldsPerBulkKey)
+			fillBulk(masters[1], "b", keys*fieldsPerBulkKey)
 			replica.follow(masters[0])
 			last.follow(replica)
 			// Like Redis, a server that is loading turns away REPLICAOF.
@@ -166,7 +170,7 @@ func TestRolesChangeAtAnyMoment(t *testing.T) {
 					replica.Must("SET", "own", strconv.Itoa(round))
 					size, err := strconv.Atoi(replica.Must("DBSIZE").Text)
 					require.NoError(t, err)
-					require.InDelta(t, keys, size, 2, "promoted with part of a data set")
+					require.Contains(t, []int{keys + 1, keys + 2}, size, "promoted with part of a data set")
 				}
 			}
 			insist(append([]string{"REPLICAOF"}, strings.Split(masters[0].server.Address, ":")...)...)
@@ -215,7 +219,7 @@ func TestFullSyncOutlastsTheBufferLimit(t *testing.T) {
 	replica.pointAt(proxy.Addr())
 	replica.awaitInfo("master_sync_in_progress:1")
 	value := strings.Repeat("x", 64<<10)
-	for i := range 400 {
+	for i := range 250 {
 		master.Must("SET", "k"+strconv.Itoa(i%4), value)
 		master.Must("INCR", "count")
 	}

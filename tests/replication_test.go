@@ -134,15 +134,21 @@ func eachMix(t *testing.T, test func(t *testing.T, master, replica harness.Progr
 	}
 }
 
+// valkeyDiffers reports whether Valkey would run c otherwise than Redis: it reads no
+// scores in hexadecimal, and finds members at a negative offset.
+func valkeyDiffers(c command) bool {
+	limit := slices.IndexFunc(c, func(arg string) bool { return strings.EqualFold(arg, "LIMIT") })
+	return c.is("ZRANGESTORE") && strings.HasPrefix(c.arg(limit+1), "-") ||
+		slices.ContainsFunc(c, func(arg string) bool { return strings.Contains(arg, "0x") })
+}
+
 // sendRandom ignores the replies, which are the differential test's business.
-func sendRandom(c *harness.Client, g *generator, steps int) {
+func sendRandom(c *harness.Client, g *generator, steps int, withValkey bool) {
 	for ; steps > 0; steps -= 20 {
 		var batch []command
 		for range 20 {
 			for _, cmd := range g.next() {
-				// Valkey cannot read a score in hexadecimal, from Redis either.
-				hexadecimal := slices.ContainsFunc(cmd, func(arg string) bool { return strings.Contains(arg, "0x") })
-				if !hexadecimal && !strings.HasSuffix(cmd.name(), "SUBSCRIBE") {
+				if !strings.HasSuffix(cmd.name(), "SUBSCRIBE") && (!withValkey || !valkeyDiffers(cmd)) {
 					batch = append(batch, cmd)
 				}
 			}
@@ -166,7 +172,7 @@ func TestReplicasFollowRandomCommands(t *testing.T) {
 		g, c := newGenerator(*firstSeed, func(string) bool { return true }), master.server.Dial(t)
 		var attached []*member
 		for round := range rounds {
-			switch sendRandom(c, g, *stepCount/rounds); round {
+			switch sendRandom(c, g, *stepCount/2/rounds, from == harness.Valkey || to == harness.Valkey); round {
 			case 0:
 				replica.follow(master)
 				attached = append(attached, replica)

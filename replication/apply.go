@@ -47,7 +47,7 @@ func (s *session) stream(ctx context.Context, hangUp func()) error {
 	if err := s.update(ctx, func() {
 		a.replayer = e.NewReplayer(n.streamDB)
 		s.client = a.replayer.AsMaster(engine.Peer{Addr: s.conn.RemoteAddr().String(), LocalAddr: s.conn.LocalAddr().String(), FD: -1}, hangUp)
-		s.state, s.link.told, s.heard, s.problem = linkUp, false, e.Now(), ""
+		s.state, s.told, s.heard, s.problem = linkUp, false, e.Now(), ""
 		a.note()
 		n.Reconfigure()
 	}); err != nil {

@@ -147,7 +147,7 @@ func (n *Node) checkLag(r *replica) {
 	cfg, now := n.engine.Config(), n.engine.Now()
 	lag, limit := n.backlog.end-r.sent, cfg.OutputLimits.Replica
 	if r.transfer != nil {
-		if lag > spillBytes {
+		if lag > n.spillBytes() {
 			r.transfer.nudge()
 		}
 		return

@@ -2,6 +2,7 @@ package replication
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +15,15 @@ import (
 	"github.com/redpoll/redpoll/persistence"
 )
 
-const (
-	// spillBytes is how much of the stream a full sync keeps in memory.
-	spillBytes   = 4 << 20
-	transferTick = 100 * time.Millisecond
-)
+const transferTick = 100 * time.Millisecond
+
+// spillBytes is how much of the stream a full sync keeps in memory. It is well
+// within the buffer limit, which applies from the moment that the sync ends.
+func (n *Node) spillBytes() int64 {
+	const most = 4 << 20
+	limit := n.engine.Config().OutputLimits.Replica
+	return min(most, cmp.Or(limit.HardBytes/2, most), cmp.Or(limit.SoftBytes/2, most))
+}
 
 // A transfer is a full sync, on the master's side: a snapshot goes to a file, and
 // from there to the replica. What is written meanwhile spills to a second file, so
@@ -38,6 +43,7 @@ type transfer struct {
 	snapshot         io.Reader // what is left to send, once there is one
 	spill            persistence.File
 	spilled, drained int64
+	lagAtLoad        int64 // how far behind the replica was when it had loaded the snapshot
 }
 
 func (t *transfer) nudge() {
@@ -189,14 +195,17 @@ func (t *transfer) advance(ctx context.Context, buffer []byte) (done bool, err e
 		if n.engine.Now().Sub(t.progress) > n.timeout() {
 			err = errors.New("it timed out")
 		}
-		hungry = len(t.outgoing) == 0
-		if done = hungry && r.state == online && t.drained == t.spilled && (t.acked || r.silent || r.snapshotOnly); done {
-			t.finish()
-		} else if n.backlog.end-r.sent > spillBytes {
+		if t.losingGround() {
+			n.engine.Stats.OutputLimitDrops++
+			err = errors.New("it is past its output buffer limit")
+		}
+		if hungry = len(t.outgoing) == 0; n.backlog.end-r.sent > n.spillBytes() {
 			piled = buffer[:0]
 			r.sent = n.backlog.read(r.sent, len(buffer), func(p []byte) { piled = append(piled, p...) })
 			n.trim()
 			t.nudge()
+		} else if done = hungry && r.state == online && t.drained == t.spilled && (t.acked || r.silent || r.snapshotOnly); done {
+			t.finish()
 		}
 	})
 	if done || err != nil {
@@ -227,6 +236,17 @@ func (t *transfer) advance(ctx context.Context, buffer []byte) (done bool, err e
 		}
 	})
 	return false, nil
+}
+
+// losingGround reports whether the replica has fallen a buffer limit further behind
+// since it loaded the snapshot. Its spill would grow until the disk was full. The lock is held.
+func (t *transfer) losingGround() bool {
+	n, r := t.node, t.replica
+	lag, limit := t.spilled-t.drained+n.backlog.end-r.sent, n.engine.Config().OutputLimits.Replica.HardBytes
+	if !t.acked && (!r.silent || r.state != online) {
+		t.lagAtLoad = lag
+	}
+	return limit > 0 && lag-t.lagAtLoad-n.largest.size > max(limit, n.engine.Config().BacklogBytes)
 }
 
 // finish has the replica read from the backlog. The lock is held.

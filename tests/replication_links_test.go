@@ -227,3 +227,24 @@ func TestFullSyncOutlastsTheBufferLimit(t *testing.T) {
 	master.requireCopies(replica)
 	master.requireSyncs(1, 0)
 }
+
+func TestReplicaThatCannotCatchUpAfterASyncIsDropped(t *testing.T) {
+	t.Parallel()
+	master := embedMember(t, harness.Config{Settings: withoutLog.With(harness.Settings{
+		"client-output-buffer-limit": "replica 1mb 0 0", "repl-backlog-size": "64kb",
+	})})
+	// This replica reads nothing, so what is written before it acknowledges waits on disk.
+	replica, value := master.server.Dial(t), strings.Repeat("x", 256<<10)
+	replica.Send("PSYNC", "?", "-1")
+	master.awaitInfo("state=online")
+	for range 64 {
+		master.Must("SET", "k", value)
+	}
+	require.Equal(t, "1", master.Info("connected_slaves"))
+	replica.Send("REPLCONF", "ACK", "0")
+	for written := 0; master.Info("connected_slaves") == "1"; written += len(value) {
+		require.Less(t, written, 64<<20, "more than the limit and any socket buffers hold")
+		master.Must("SET", "k", value)
+	}
+	require.Equal(t, "1", master.Info("client_output_buffer_limit_disconnections"))
+}

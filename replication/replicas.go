@@ -166,7 +166,10 @@ func (n *Node) checkLag(r *replica) {
 func (n *Node) solicit() {
 	if n.leading && len(n.replicas) > 0 && n.steps.solicited != n.backlog.end {
 		n.steps.frozen = n.backlog.end
-		n.add([]byte("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n"))
+		// Prompt ones need no asking, and one that missed the question at a shutdown could not continue after.
+		if slices.ContainsFunc(n.replicas, func(r *replica) bool { return !r.prompt }) {
+			n.add([]byte("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n"))
+		}
 		n.steps.solicited = n.backlog.end
 	}
 }

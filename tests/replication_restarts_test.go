@@ -107,6 +107,7 @@ func TestReplicaContinuesWithARestartedMaster(t *testing.T) {
 			t.Parallel()
 			master, replica := startMember(t, harness.Redpoll, test.settings), embedMember(t, harness.Config{})
 			replica.follow(master)
+			master.reach(replica)
 			for _, prefix := range []string{"a", "b"} {
 				fillSample(master.Client, prefix)
 				if test.killed {

@@ -301,3 +301,14 @@ func TestWhatCannotBeAppliedStopsTheLink(t *testing.T) {
 		})
 	}
 }
+
+func TestCommandThatFailsOnlyOnTheReplicaIsNotSkipped(t *testing.T) {
+	t.Parallel()
+	master, replica := startMember(t, harness.OldRedis, nil), embedMember(t, harness.Config{})
+	replica.follow(master)
+	master.reach(replica)
+	// The offset wraps round to 0 there, and is refused here.
+	master.Must("BITFIELD", "bits", "SET", "u60", "#-9223372036854775808", "1")
+	master.requireCopies(replica)
+	master.requireSyncs(2, 0)
+}

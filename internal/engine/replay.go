@@ -21,7 +21,9 @@ func (e *Engine) NewReplayer(db int) *Replayer {
 	c.internal, c.Authenticated, c.replyMode, c.db = true, true, ReplyOff, e.Keyspace.DB(db)
 	c.onError = func(args [][]byte, err error) {
 		// Redis passes over a command that fails. One that fails only here would lose data.
-		if text := err.Error(); strings.Contains(text, "not supported") || strings.Contains(text, "DB index") || Is(args[0], "restore") {
+		// A master sends what worked for it, so only a replica's own writes excuse a failure there.
+		text, exactCopy := err.Error(), c.Role == RoleMaster && e.Config().ReadOnly
+		if exactCopy || strings.Contains(text, "not supported") || strings.Contains(text, "DB index") || Is(args[0], "restore") {
 			r.lost = fmt.Errorf("cannot run %s: %w", describe(args), err)
 			c.Quit()
 		} else if failures++; failures <= 10 {

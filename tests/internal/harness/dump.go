@@ -32,7 +32,8 @@ func (s Server) Dump(t testing.TB) map[Key]Entry {
 		c.Must("SELECT", strconv.Itoa(db))
 		for _, name := range c.Must("KEYS", "*").Texts() {
 			key := Key{DB: db, Name: name}
-			require.NotContains(t, data, key, "KEYS named a key twice")
+			_, seen := data[key]
+			require.False(t, seen, "KEYS named %q twice", name)
 			data[key] = c.entry(name)
 		}
 	}

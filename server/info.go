@@ -85,17 +85,20 @@ func (s *Server) infoServer(r *report) {
 
 func (s *Server) infoClients(r *report) {
 	clients := s.engine.Clients()
-	var subscribed, watching, maxInput, maxOutput int
+	var connected, subscribed, watching, maxInput, maxOutput int
 	for _, c := range clients {
 		state := c.State()
 		if c.Subscribed() {
 			subscribed++
 		}
+		if c.Role != engine.RoleReplica {
+			connected++
+		}
 		watching += min(state.Watched, 1)
 		maxInput, maxOutput = max(maxInput, state.InputBytes), max(maxOutput, state.PendingBytes)
 	}
 	blocked, timed, blockingKeys := s.engine.Blocked()
-	r.count("connected_clients", len(clients))
+	r.count("connected_clients", connected)
 	r.count("maxclients", s.engine.Config().MaxClients)
 	r.count("client_recent_max_input_buffer", maxInput)
 	r.count("client_recent_max_output_buffer", maxOutput)

@@ -52,7 +52,7 @@ func (OS) open(path string, flags int) (File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return osFile{f}, nil
+	return &osFile{File: f}, nil
 }
 
 // Open implements Disk.

@@ -3,16 +3,31 @@ package persistence
 import (
 	"io/fs"
 	"os"
+	"runtime"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-type osFile struct{ *os.File }
+type osFile struct {
+	*os.File
+	lastSync time.Time // when it began
+}
 
 // Sync leaves out the file's times, which can cost a write of their own.
-func (f osFile) Sync() error {
-	if err := unix.Fdatasync(int(f.Fd())); err != nil {
-		return &fs.PathError{Op: "sync", Path: f.Name(), Err: err}
+//
+// On one core, the runtime takes about as long to pass the processor to another
+// thread and back as a fast disk takes to sync. So while syncs follow each other
+// that quickly, the caller keeps the processor. One slow sync ends that.
+func (f *osFile) Sync() error {
+	const quick = 2 * time.Millisecond
+	call, now := unix.Syscall, time.Now()
+	if now.Sub(f.lastSync) < quick && runtime.GOMAXPROCS(0) == 1 {
+		call = unix.RawSyscall
+	}
+	f.lastSync = now
+	if _, _, errno := call(unix.SYS_FDATASYNC, f.Fd(), 0, 0); errno != 0 {
+		return &fs.PathError{Op: "sync", Path: f.Name(), Err: errno}
 	}
 	return nil
 }

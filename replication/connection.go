@@ -72,6 +72,7 @@ func (s *session) ask(words ...string) (string, error) {
 
 // connect runs one session, and returns why it ended.
 func (l *link) connect(ctx context.Context) error {
+	defer l.node.engine.InBackground()()
 	cfg := l.node.engine.Config()
 	dialer := net.Dialer{Timeout: l.node.timeout()}
 	if ip := net.ParseIP(cfg.SourceAddr); ip != nil {

@@ -79,6 +79,7 @@ func (n *Node) startTransfer(r *replica) {
 	n.engine.Logger.Info("a replica needs a full sync", "replica", r.address())
 	n.running.Go(func() {
 		defer cancel()
+		defer n.engine.InBackground()()
 		if err := t.run(ctx); err != nil {
 			n.engine.Do(func() {
 				if !r.client.Closing() {

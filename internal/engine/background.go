@@ -6,6 +6,12 @@ import "runtime"
 // for. It needs no lock.
 func (e *Engine) AddBackground(delta int32) { e.background.Add(delta) }
 
+// InBackground counts the caller among them until the result is called.
+func (e *Engine) InBackground() (done func()) {
+	e.AddBackground(1)
+	return func() { e.AddBackground(-1) }
+}
+
 // HasBackground reports whether there are any. It needs no lock.
 func (e *Engine) HasBackground() bool { return e.background.Load() > 0 }
 

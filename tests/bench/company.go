@@ -12,44 +12,49 @@ import (
 	"time"
 )
 
-// addWorkers blocks n connections on the queue "jobs". Each asks again as soon as it has a job.
-func addWorkers(n int) func(*server) (func(), error) {
-	return func(s *server) (undo func(), err error) {
-		var workers []net.Conn
-		undo = func() {
-			for _, conn := range workers {
-				_ = conn.Close()
+// measureProducer times one client that pushes a job at a time, while the row's
+// connections wait for jobs. It blocks on its socket, since polling would starve them.
+func measureProducer(r row, binaries []string) ([]figure, error) {
+	return each(r, "us/job", binaries, func(s *server) (float64, error) {
+		var conn net.Conn
+		for i := range r.conns + 1 {
+			var err error
+			if conn, err = net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(s.port)); err != nil {
+				return 0, err
+			}
+			defer func(conn net.Conn) { _ = conn.Close() }(conn)
+			if i < r.conns {
+				go repeat(conn, "BRPOP jobs 0", 5, func() bool { return true })
 			}
 		}
-		for range n {
-			conn, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(s.port))
-			if err != nil {
-				undo()
-				return nil, err
+		start := time.Now()
+		jobs := repeat(conn, "LPUSH jobs resize", 1, until(start.Add(*span*time.Duration(*rounds))))
+		if jobs == 0 {
+			return 0, errors.New("no job was taken")
+		}
+		return float64(time.Since(start).Microseconds()) / float64(jobs), nil
+	})
+}
+
+// repeat sends a command and reads its reply until more says no or something fails, and returns how often.
+func repeat(conn net.Conn, command string, replyLines int, more func() bool) (times int) {
+	for lines := bufio.NewScanner(conn); more(); times++ {
+		if _, err := fmt.Fprint(conn, command+"\r\n"); err != nil {
+			return times
+		}
+		for range replyLines {
+			if !lines.Scan() || strings.HasPrefix(lines.Text(), "-") {
+				return times
 			}
-			workers = append(workers, conn)
-			go work(conn)
-		}
-		return undo, nil
-	}
-}
-
-func work(conn net.Conn) {
-	const linesPerJob = 5
-	for lines := bufio.NewScanner(conn); ; {
-		if _, err := fmt.Fprint(conn, "BRPOP jobs 0\r\n"); err != nil {
-			return
-		}
-		for range linesPerJob {
-			lines.Scan()
 		}
 	}
+	return times
 }
 
-// startReplica returns a replica of the same kind as its master, on the load's
-// CPU, and how long it took to come online.
-func startReplica(master *server) (*server, time.Duration, error) {
-	replica, err := startFilled(master.binary, row{cpus: "1"})
+// startReplica returns a replica of the same kind as its master, and how long it
+// took to come online.
+func startReplica(master *server, cpus string) (*server, time.Duration, error) {
+	replica, err := startFilled(master.binary, row{cpus: cpus})
 	if err != nil {
 		return nil, 0, err
 	}
@@ -65,14 +70,15 @@ func startReplica(master *server) (*server, time.Duration, error) {
 	return nil, 0, errors.Join(errors.New("the replica did not come online"), delayErr, err)
 }
 
+// addReplica puts one on the CPU of its master, since the load keeps the other busy.
 func addReplica(master *server) (undo func(), err error) {
-	replica, _, err := startReplica(master)
+	replica, _, err := startReplica(master, master.cpus)
 	return replica.discard, err
 }
 
 func measureFullSync(r row, binaries []string) ([]figure, error) {
 	return each(r, "ms", binaries, func(master *server) (float64, error) {
-		replica, took, err := startReplica(master)
+		replica, took, err := startReplica(master, "1")
 		if err != nil {
 			return 0, err
 		}

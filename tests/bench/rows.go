@@ -65,8 +65,6 @@ func rows() []row {
 
 		{name: "defaults/set", keys: million, fill: strs, commands: do(strs), config: asShipped},
 		{name: "defaults/set-single", keys: million, fill: strs, commands: do(strs), config: asShipped, depth: 1},
-		{name: "producer/1-worker", keys: 1, commands: do("LPUSH jobs {v}"), config: asShipped, depth: 1, conns: 1, prepare: addWorkers(1)},
-		{name: "producer/100-workers", keys: 1, commands: do("LPUSH jobs {v}"), config: asShipped, depth: 1, conns: 1, prepare: addWorkers(100)},
 
 		{name: "replica/set", keys: million, fill: strs, commands: do(strs), prepare: addReplica},
 	}
@@ -88,6 +86,9 @@ func rows() []row {
 		memory[i].measure = measureMemory
 	}
 	return append(append(speed, memory...),
+		row{name: "producer/1-worker", conns: 1, config: asShipped, measure: measureProducer},
+		row{name: "producer/100-workers", conns: 100, config: asShipped, measure: measureProducer},
+		row{name: "producer/everysec", conns: 100, config: everysec, measure: measureProducer},
 		row{name: "stall/nothing", commands: do("PING"), measure: measureStall},
 		row{name: "stall/delete", keys: 1, members: 10 * million, fill: board, commands: do("DEL board:10000000"), measure: measureStall},
 		row{name: "stall/expire", keys: 1, members: 10 * million, fill: tags, commands: do("PEXPIRE tag:10000000 50"), measure: measureStall},

@@ -23,8 +23,8 @@ func (e *Engine) Yield() {
 	}
 }
 
-// AtLull asks for f to be called once, with the lock held, when a lane has run out
-// of requests or has run a few batches more. Work with a fixed cost, such as a
+// AtLull asks for f to be called once, with the lock held, when writers have stopped
+// arriving, or before long. Work with a fixed cost, such as a
 // sync, is best started then: every client that could join it has.
 func (e *Engine) AtLull(f func()) {
 	e.atLull = f

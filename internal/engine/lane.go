@@ -24,6 +24,7 @@ type Lane struct {
 
 	revisits []*Client // with work left over for the next batch
 	served   []*Client
+	wrote    bool
 
 	attention []*Client // with output or a change of state; guarded by the lock
 }
@@ -137,7 +138,9 @@ func (l *Lane) Run() []*Client {
 	l.revisits = l.revisits[:0]
 
 	l.lock()
+	before := l.engine.Position()
 	l.runBatch()
+	l.wrote = l.engine.Position() != before
 	l.engine.upkeepIfDue()
 	clear(l.served)
 	l.served, l.attention = l.attention, l.served[:0]
@@ -158,3 +161,6 @@ func (l *Lane) Run() []*Client {
 	l.endBatch()
 	return l.served
 }
+
+// Wrote reports whether the last batch changed the data.
+func (l *Lane) Wrote() bool { return l.wrote }

@@ -25,9 +25,9 @@ type loop struct {
 	conns         []conn // by descriptor
 	acceptor      *acceptor
 
-	input      []byte // the reads of one batch, end to end
-	sender     sender
-	busyRounds int // since a lull was wanted
+	input     []byte // the reads of one batch, end to end
+	sender    sender
+	gathering gathering
 
 	mu      sync.Mutex
 	arrived []engine.Peer // accepted, and not yet in conns
@@ -150,15 +150,11 @@ func (l *loop) run() {
 // work, the loop parks in the runtime's own poller instead. That costs a second
 // call for each wake-up, which a lone client would feel.
 func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
-	const maxRoundsToLull = 3
 	e := l.transport.engine
 	if e.LullWanted() {
-		if l.busyRounds++; l.busyRounds < maxRoundsToLull {
-			if n, err = pollNow(l.epoll, events); n != 0 || l.lane.Pending() {
-				return n, err
-			}
+		if n, err = l.gather(events); n != 0 {
+			return n, err
 		}
-		l.busyRounds = 0
 		e.Lull()
 	}
 	e.Yield()

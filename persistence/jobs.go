@@ -93,10 +93,10 @@ func (m *Manager) start(j *job) {
 	if m.job, m.attemptsOf(j.kind).wanted = j, false; j.kind == jobRewrite {
 		m.cutLog(j)
 	}
-	e.AddBackground(1)
+	computed := e.Computing()
 	m.running.Go(func() {
 		j.err = j.work(j)
-		e.AddBackground(-1)
+		computed()
 		e.Do(func() { m.endJob(j) })
 		close(j.done)
 	})

@@ -12,7 +12,20 @@ func (e *Engine) InBackground() (done func()) {
 	return func() { e.AddBackground(-1) }
 }
 
-// HasBackground reports whether there are any. It needs no lock.
+// Computing is InBackground for a goroutine that seldom waits for anything.
+func (e *Engine) Computing() (done func()) {
+	e.computing.Add(1)
+	e.AddBackground(1)
+	return func() {
+		e.computing.Add(-1)
+		e.AddBackground(-1)
+	}
+}
+
+// IsComputing reports whether there is one. It needs no lock.
+func (e *Engine) IsComputing() bool { return e.computing.Load() > 0 }
+
+// HasBackground reports whether any goroutine is counted. It needs no lock.
 func (e *Engine) HasBackground() bool { return e.background.Load() > 0 }
 
 // Yield lets those goroutines run, which on one core they otherwise would only

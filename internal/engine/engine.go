@@ -44,6 +44,7 @@ type Engine struct {
 	lullWanted atomic.Bool
 	atLull     func()
 	background atomic.Int32
+	computing  atomic.Int32
 	clock      func() time.Time
 	now        time.Time
 	buffers    resp.Pool

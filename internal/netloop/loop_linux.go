@@ -1,7 +1,6 @@
 package netloop
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -141,42 +140,6 @@ func (l *loop) run() {
 			l.drop(fd)
 		}
 	}
-}
-
-// wait returns the events that are ready, once there are some.
-//
-// A goroutine that sleeps in a system call keeps its processor until the runtime's
-// monitor notices, which can take milliseconds. So while other goroutines have
-// work, the loop parks in the runtime's own poller instead. That costs a second
-// call for each wake-up, which a lone client would feel.
-func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
-	e := l.transport.engine
-	if e.LullWanted() {
-		if n, err = l.gather(events); n != 0 {
-			return n, err
-		}
-		e.Lull()
-	}
-	e.Yield()
-	timeout := l.timeoutMillis()
-	if timeout >= 0 || !e.HasBackground() {
-		return unix.EpollWait(l.epoll, events, timeout)
-	}
-	parkErr := l.parker.Read(func(uintptr) bool {
-		n, err = pollNow(l.epoll, events)
-		return n != 0
-	})
-	return n, cmp.Or(parkErr, err)
-}
-
-func (l *loop) timeoutMillis() int {
-	switch {
-	case l.lane.Pending():
-		return 0
-	case l.acceptor.retrying():
-		return int(acceptRetry.Milliseconds())
-	}
-	return -1
 }
 
 // assign hands the loop a new connection. It is safe from any goroutine.

@@ -1,0 +1,93 @@
+package netloop
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// wait returns the events that are ready, once there are some.
+//
+// A goroutine that sleeps in a system call keeps its processor until the runtime's
+// monitor notices, which can take milliseconds. So while other goroutines have
+// work, the loop parks in the runtime's own poller instead. That costs a second
+// call for each wake-up, which a lone client would feel.
+func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
+	e := l.transport.engine
+	if e.LullWanted() {
+		if n, err = l.gather(events); n != 0 {
+			return n, err
+		}
+		e.Lull()
+	}
+	e.Yield()
+	timeout := l.timeoutMillis()
+	if timeout >= 0 || !e.HasBackground() {
+		return unix.EpollWait(l.epoll, events, timeout)
+	}
+	return l.park(events)
+}
+
+func (l *loop) park(events []unix.EpollEvent) (n int, err error) {
+	// The runtime looks at its poller only every 10 ms while a goroutine is ready to run, but at timers always.
+	const lookEvery = 200 * time.Microsecond
+	var deadline time.Time
+	if l.transport.engine.IsComputing() {
+		deadline = time.Now().Add(lookEvery)
+	}
+	if err := l.epollFile.SetReadDeadline(deadline); err != nil {
+		return 0, err
+	}
+	parkErr := l.parker.Read(func(uintptr) bool {
+		n, err = pollNow(l.epoll, events)
+		return n != 0
+	})
+	if errors.Is(parkErr, os.ErrDeadlineExceeded) {
+		return pollNow(l.epoll, events)
+	}
+	return n, cmp.Or(parkErr, err)
+}
+
+func (l *loop) timeoutMillis() int {
+	switch {
+	case l.lane.Pending():
+		return 0
+	case l.acceptor.retrying():
+		return int(acceptRetry.Milliseconds())
+	}
+	return -1
+}
+
+// gathering is the time from a write until the lull at which its sync starts.
+type gathering struct {
+	since time.Time // zero between two
+	// Connections that were read in this one, and in the one before.
+	joined, joinedBefore int
+}
+
+// gather returns events that may bring more writes for the coming sync, or none if it should start.
+func (l *loop) gather(events []unix.EpollEvent) (n int, err error) {
+	const (
+		longest = 2 * time.Millisecond
+		// Clients that were answered a moment ago are about to write again. Were they to miss
+		// this sync, the crowd would split into two that take turns, and pay for twice the syncs.
+		crowd    = 4
+		patience = 40 * time.Microsecond
+	)
+	g, now := &l.gathering, time.Now()
+	if g.since.IsZero() {
+		g.since = now
+	}
+	if l.lane.Wrote() && now.Sub(g.since) < longest {
+		for n, err = pollNow(l.epoll, events); n == 0 && max(g.joined, g.joinedBefore) >= crowd && time.Since(now) < patience; {
+			n, err = pollNow(l.epoll, events)
+		}
+	}
+	if g.joined += n; n == 0 {
+		*g = gathering{joinedBefore: g.joined}
+	}
+	return n, err
+}

@@ -36,6 +36,8 @@ type File interface {
 	io.Closer
 	Truncate(size int64) error
 	Sync() error
+	// StartSync has the disk begin on what is written, and promises nothing.
+	StartSync()
 }
 
 // OS is the real disk.

@@ -31,3 +31,6 @@ func (f *osFile) Sync() error {
 	}
 	return nil
 }
+
+// StartSync leaves any error for Sync to meet.
+func (f *osFile) StartSync() { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }

@@ -11,7 +11,7 @@ import (
 // before it is called, it reads the snapshot to its end.
 func (m *Manager) encodeSnapshot(j *job, f File, err error) error {
 	// Syncing as it goes keeps the last sync from holding up the log's.
-	const syncEveryBytes = 4 << 20
+	const syncEveryBytes = 1 << 20
 	encoder := rdb.NewEncoder(j.aux, j.snapshot.Sizes())
 	var batch keyspace.Batch
 	var keys, synced int64
@@ -31,8 +31,13 @@ func (m *Manager) encodeSnapshot(j *job, f File, err error) error {
 		j.keys.Store(keys)
 		encoded := encoder.Take(!more)
 		_, err = f.WriteAt(encoded, j.bytes)
-		if j.bytes += int64(len(encoded)); err == nil && j.kind != jobExport && (!more || j.bytes-synced >= syncEveryBytes) {
-			synced, err = j.bytes, f.Sync()
+		switch j.bytes += int64(len(encoded)); {
+		case err != nil || j.kind == jobExport:
+		case !more:
+			err = f.Sync()
+		case j.bytes-synced >= syncEveryBytes:
+			synced = j.bytes
+			f.StartSync()
 		}
 	}
 	return err

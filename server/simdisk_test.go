@@ -316,6 +316,8 @@ func (f simFile) Truncate(size int64) error {
 }
 
 // Sync covers only what was written before it was called.
+func (simFile) StartSync() {}
+
 func (f simFile) Sync() error {
 	n := f.node
 	f.disk.mu.Lock()

@@ -79,10 +79,16 @@ func (OS) List(dir string) (names []string, err error) {
 }
 
 // Rename implements Disk.
-func (OS) Rename(from, to string) error { return os.Rename(from, to) }
+func (OS) Rename(from, to string) error {
+	uncache(to)
+	return os.Rename(from, to)
+}
 
 // Remove implements Disk.
-func (OS) Remove(path string) error { return os.Remove(path) }
+func (OS) Remove(path string) error {
+	uncache(path)
+	return os.Remove(path)
+}
 
 // Mkdir implements Disk.
 func (OS) Mkdir(path string) error { return os.Mkdir(path, dirMode) }

@@ -1,6 +1,7 @@
 package persistence
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"runtime"
@@ -34,3 +35,18 @@ func (f *osFile) Sync() error {
 
 // StartSync leaves any error for Sync to meet.
 func (f *osFile) StartSync() { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }
+
+// uncache drops a file's cached pages a few at a time. Unlinking it would do that in
+// one long call, during which a server on one core answers no one. It is only advice.
+func uncache(path string) {
+	const stepBytes = 2 << 20
+	f, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	defer func() { _ = f.Close() }()
+	for at, _ := f.Seek(0, io.SeekEnd); at > stepBytes; at -= stepBytes {
+		_ = unix.Fadvise(int(f.Fd()), at&^(stepBytes-1), 0, unix.FADV_DONTNEED)
+		runtime.Gosched()
+	}
+}

@@ -315,9 +315,9 @@ func (f simFile) Truncate(size int64) error {
 	return f.disk.step("truncate", f.path, func() error { return f.disk.edit(f.node, simEdit{offset: int(size)}) })
 }
 
-// Sync covers only what was written before it was called.
 func (simFile) StartSync() {}
 
+// Sync covers only what was written before it was called.
 func (f simFile) Sync() error {
 	n := f.node
 	f.disk.mu.Lock()

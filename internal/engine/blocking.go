@@ -109,7 +109,7 @@ func (b *blocking) signal(queue *waitQueue) {
 func (e *Engine) serveWaiters() {
 	b := &e.blocking
 	// Serving one key can make another ready, as BLMOVE does.
-	for i := 0; i < len(b.ready); i++ {
+	for i := 0; i < len(b.ready); i++ { //nolint:intrange // The slice grows.
 		queue := b.ready[i]
 		queue.ready = false
 		for p := queue.ring.next; p != &queue.ring; p = p.next {

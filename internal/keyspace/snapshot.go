@@ -138,7 +138,8 @@ func (s *Snapshot) take(b *Batch, db int, r record) {
 }
 
 func (s *Snapshot) readLong(b *Batch) {
-	v, more := &s.long[0], false
+	var more bool
+	v := &s.long[0]
 	*b, v.head = append(*b, v.head...), nil
 	start := b.begin(formMore, v.kind, 0, nil, 0, 0)
 	if v.nodes != nil {

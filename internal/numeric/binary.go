@@ -27,8 +27,8 @@ func (a uint128) times(b uint64) uint128 {
 	return uint128{a.hi*b + hi, lo}
 }
 
-// normalize shifts a nonzero number left until its top bit is set, and says how far.
-func (a uint128) normalize() (uint128, int) {
+// normalise shifts a nonzero number left until its top bit is set, and says how far.
+func (a uint128) normalise() (uint128, int) {
 	if a.hi == 0 {
 		n := bits.LeadingZeros64(a.lo)
 		return uint128{a.lo << n, 0}, 64 + n
@@ -69,7 +69,7 @@ func (f format) round(neg bool, sig uint128, exp int) Extended {
 	if sig.isZero() {
 		return Extended{neg: neg}
 	}
-	sig, shift := sig.normalize()
+	sig, shift := sig.normalise()
 	exp += 64 - shift
 	if excess := max(64-f.precision, f.minExp-exp); excess > 0 {
 		sig = sig.shiftSticky(excess)

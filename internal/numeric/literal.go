@@ -156,7 +156,7 @@ func (l *literal) round(f format) Extended {
 
 // divide returns n/d as quotient × 2^exp, with a sticky lowest bit.
 func divide(n uint128, d uint64) (quotient uint128, exp int) {
-	n, nShift := n.normalize()
+	n, nShift := n.normalise()
 	dShift := bits.LeadingZeros64(d)
 	d <<= dShift
 	// Halving n keeps the first quotient within a word.

@@ -83,7 +83,7 @@ func (m *Manager) Export(ctx context.Context, begin func() []rdb.Aux) (File, int
 	return f, j.bytes, nil
 }
 
-// Verify returns an error if a snapshot would not load. It holds one value at a time.
+// Verify returns an error if a snapshot would not load. It holds the start of one value at a time.
 func Verify(ctx context.Context, r *io.SectionReader, databases int) (rdb.Info, error) {
 	ks := keyspace.New(databases, nil)
 	defer ks.Close()
@@ -92,7 +92,7 @@ func Verify(ctx context.Context, r *io.SectionReader, databases int) (rdb.Info, 
 		flushAll(ks, (*keyspace.DB).Flush)
 		n, err := r.Read(p)
 		return n, cmp.Or(ctx.Err(), err)
-	}), r.Size(), ks, rdb.Options{KeysOnly: true})
+	}), r.Size(), ks, rdb.Options{KeysOnly: true, MostElements: 4096})
 	if err == nil && len(info.Unsupported) > 0 {
 		err = fmt.Errorf("it holds %s, which is not supported", info.Unsupported[0])
 	}

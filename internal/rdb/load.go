@@ -39,6 +39,9 @@ type Options struct {
 	// KeysOnly verifies everything but keeps only names, each as an empty string.
 	// What Redpoll cannot hold is then listed in Info.Unsupported and is no error.
 	KeysOnly bool
+	// MostElements, unless 0, bounds the memory that KeysOnly needs. Later elements
+	// of a value are read, but not searched for repeats.
+	MostElements int
 }
 
 type loader struct {
@@ -64,6 +67,7 @@ type loader struct {
 func Load(r io.Reader, size int64, ks *keyspace.Keyspace, o Options) (Info, error) {
 	l := &loader{Options: o, ks: ks, db: ks.DB(0)}
 	l.input, l.store, l.draft = newInput(r, size, readBytes), ks.Store, l.db.NewDraft()
+	l.mostElements = o.MostElements
 	for l.readVersion(); l.err == nil; {
 		if opcode := l.byte(); opcode == opEnd {
 			break

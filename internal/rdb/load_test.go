@@ -264,6 +264,18 @@ func TestRoundTrip(t *testing.T) {
 	requireNoLeak(t, loaded)
 }
 
+func TestMostElementsBoundsWhatIsBuilt(t *testing.T) {
+	// Version 4 has no checksum. The set's third member repeats its first.
+	file := []byte("REDIS0004\x02\x01k\x03\x01a\x01b\x01a\xff")
+	_, err := load(file, newKeyspace(t), Options{KeysOnly: true, MostElements: 3})
+	require.ErrorContains(t, err, "appears twice")
+	info, err := load(file, newKeyspace(t), Options{KeysOnly: true, MostElements: 2})
+	require.NoError(t, err)
+	assert.Equal(t, 1, info.Keys)
+	_, err = load(file[:len(file)-2], newKeyspace(t), Options{KeysOnly: true, MostElements: 2})
+	require.Error(t, err)
+}
+
 func TestChecksum(t *testing.T) {
 	assert.Equal(t, uint64(0xE9C6D914C4B8D9CA), Checksum(0, []byte("123456789")))
 	data, table := make([]byte, 100), crc64.MakeTable(0x95AC9329AC4BC9B5)

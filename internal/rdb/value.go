@@ -15,6 +15,8 @@ type decoder struct {
 	version int
 	// foreign describes the last value, if it was sound but of no type that we have.
 	foreign string
+	// Of each value, mostElements are kept, or all if that is 0.
+	mostElements, elements int
 
 	walker walker
 	draft  *keyspace.Entry
@@ -30,7 +32,7 @@ const timedHash = "a hash with field deadlines"
 
 // value reads a value of some type. If it sets err or foreign, the draft may hold a part of it.
 func (d *decoder) value(valueType byte, draft *keyspace.Entry) {
-	d.foreign, d.draft = "", draft
+	d.foreign, d.draft, d.elements = "", draft, 0
 	switch valueType {
 	case typeString:
 		draft.SetString(d.text(), keyspace.NoDeadline)
@@ -94,7 +96,17 @@ func (d *decoder) failRepeated(what string, name []byte) {
 	}
 }
 
-func (d *decoder) push(element []byte) { d.list.Push(datatypes.Right, element) }
+// keeps counts an element, and reports whether the draft is to have it.
+func (d *decoder) keeps() bool {
+	d.elements++
+	return d.mostElements == 0 || d.elements <= d.mostElements
+}
+
+func (d *decoder) push(element []byte) {
+	if d.keeps() {
+		d.list.Push(datatypes.Right, element)
+	}
+}
 
 func (d *decoder) readList(valueType byte) {
 	const bareNode, packedNode = 1, 2
@@ -118,7 +130,7 @@ func (d *decoder) readList(valueType byte) {
 }
 
 func (d *decoder) addMember(member []byte) {
-	if !d.set.Add(member) {
+	if d.keeps() && !d.set.Add(member) {
 		d.failRepeated("member", member)
 	}
 }
@@ -144,7 +156,7 @@ func (d *decoder) addScore(score float64) {
 		d.fail("a score is not a number")
 	case m.Exists:
 		d.failRepeated("member", d.held)
-	default:
+	case d.keeps():
 		d.sorted.Put(&m, score)
 	}
 }
@@ -191,7 +203,7 @@ func (d *decoder) readSortedSet(valueType byte) {
 
 // addValue adds the held field.
 func (d *decoder) addValue(value []byte) {
-	if !d.hash.Set(d.held, value) {
+	if d.keeps() && !d.hash.Set(d.held, value) {
 		d.failRepeated("field", d.held)
 	}
 }

@@ -118,7 +118,7 @@ func (n *Node) restore(mark string) {
 
 func (n *Node) startStream(offset int64) {
 	n.streaming, n.backlog, n.aloneSince = true, backlog{start: offset, end: offset}, n.engine.Now()
-	n.steps.marks = nil
+	n.steps.marks, n.lastPing = nil, n.engine.Now()
 }
 
 // renameStream goes on under a new id. Those who knew the old one may still join up to here.

@@ -1,7 +1,6 @@
 package persistence
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"runtime"
@@ -40,12 +39,16 @@ func (f *osFile) StartSync() { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SY
 // one long call, during which a server on one core answers no one. It is only advice.
 func uncache(path string) {
 	const stepBytes = 2 << 20
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return
 	}
 	defer func() { _ = f.Close() }()
-	for at, _ := f.Seek(0, io.SeekEnd); at > stepBytes; at -= stepBytes {
+	for at := info.Size(); at > stepBytes; at -= stepBytes {
 		_ = unix.Fadvise(int(f.Fd()), at&^(stepBytes-1), 0, unix.FADV_DONTNEED)
 		runtime.Gosched()
 	}

@@ -104,6 +104,7 @@ func flushAll(ks *keyspace.Keyspace, flush func(*keyspace.DB)) {
 	for i := range ks.Databases() {
 		flush(ks.DB(i))
 	}
+	ks.Libraries.Clear()
 	for ks.Garbage() > 0 {
 		ks.Tidy()
 	}

@@ -31,7 +31,7 @@ func (m *Manager) Status() (fields []Field) {
 	var keysDone, keysTotal int64
 	if m.job != nil {
 		running, keysDone = now.Sub(m.job.started), m.job.keys.Load()
-		for _, size := range m.job.snapshot.Sizes() {
+		for _, size := range m.job.snapshot.Outline().Sizes {
 			keysTotal += int64(size.Keys)
 		}
 	}

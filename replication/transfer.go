@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/rdb"
 	"github.com/redpoll/redpoll/internal/resp"
 	"github.com/redpoll/redpoll/persistence"
@@ -174,7 +175,7 @@ func (x exported) framed() io.Reader {
 	if x.file != nil {
 		body = io.NewSectionReader(x.file, 0, x.size)
 	} else {
-		empty := rdb.NewEncoder(nil, nil).Take(true)
+		empty := rdb.NewEncoder(nil, keyspace.Outline{}).Take(true)
 		body, x.size = bytes.NewReader(empty), int64(len(empty))
 	}
 	return io.MultiReader(bytes.NewReader(fmt.Appendf(nil, "$%d\r\n", x.size)), body)

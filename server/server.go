@@ -22,6 +22,7 @@ import (
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/netloop"
+	"github.com/redpoll/redpoll/internal/script"
 	"github.com/redpoll/redpoll/persistence"
 	"github.com/redpoll/redpoll/pubsub"
 	"github.com/redpoll/redpoll/replication"
@@ -68,6 +69,7 @@ type Server struct {
 	node       *replication.Node
 	configFile string
 	hub        *pubsub.Hub
+	scripts    *script.Host
 	addr       net.Addr
 	logLevel   slog.LevelVar
 	runID      string
@@ -132,6 +134,7 @@ func assemble(cfg *config.Config, options Options) *Server {
 	s.engine = engine.New(cfg, clock, filteredLogger(options.Logger, &s.logLevel))
 	s.started = s.engine.Now()
 	s.hub = pubsub.New(s.engine)
+	s.scripts = script.New(s.engine)
 	commands.Register(&s.engine.Commands)
 	s.engine.Commands.Register(engine.GroupServer, s.commands())
 	s.store = persistence.New(s.engine, persistence.Options{

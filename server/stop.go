@@ -49,6 +49,9 @@ func (s *Server) request(r stopRequest) {
 func (s *Server) awaitStop() error {
 	for {
 		r := <-s.stops
+		if s.engine.SetStopping(engine.KillReaders); r.force || r.saving == persistence.SaveNever {
+			s.engine.SetStopping(engine.KillAll)
+		}
 		if s.engine.Do(func() { s.engine.PauseWrites(engine.ReasonShutdown, true) }); !r.now {
 			s.node.AwaitReplicas()
 		}
@@ -57,6 +60,7 @@ func (s *Server) awaitStop() error {
 			return err
 		}
 		s.engine.Logger.Error("not stopping, since the data could not be saved; SHUTDOWN FORCE stops regardless", "error", err)
+		s.engine.SetStopping(engine.NotStopping)
 		r.refused(err)
 	}
 }
@@ -68,6 +72,8 @@ func (s *Server) shutdown(c *engine.Call) error {
 		return err
 	case abort:
 		return engine.Error("ERR No shutdown in progress.")
+	case r.saving != persistence.SaveNever && c.Engine.Busy() != nil:
+		return c.Engine.Busy()
 	}
 	s.engine.Logger.Info("stopping on SHUTDOWN", "client", c.Client.Peer.Addr)
 	s.cancelLoad()

@@ -54,6 +54,7 @@ type Config struct {
 	ShutdownOnSigterm     string
 
 	Replication
+	Features
 
 	// texts holds the changed settings that have no field, by name.
 	texts map[string]string

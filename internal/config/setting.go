@@ -52,6 +52,7 @@ var topics = []topic{
 	{"Server", Working, serverSettings},
 	{"Persistence", Working, persistenceSettings},
 	{"Replication", Working, replicationSettings},
+	{"Scripts, streams and caching", Working, dataSettings},
 	{"Encodings", NoEffect, encodingSettings},
 	{"Freeing and defragmenting", NoEffect, upkeepSettings},
 	{"Threads and the process", NoEffect, processSettings},

@@ -43,11 +43,6 @@ var monitoringSettings = []setting{
 
 var featureSettings = []setting{
 	{name: "aof-timestamp-enabled", initial: "no", kind: yesNo, only: only("no"), help: "Note the time in the AOF."},
-	{name: "busy-reply-threshold", alias: "lua-time-limit", initial: "5000", kind: longCount,
-		help: "Milliseconds that a script runs before others get BUSY."},
-	{name: "tracking-table-max-keys", initial: "1000000", kind: longCount, help: "Keys remembered for client-side caching."},
-	{name: "stream-idmp-duration", initial: "100", kind: integer(1, 86400), help: "Seconds that a stream remembers a producer's message ids."},
-	{name: "stream-idmp-maxsize", initial: "100", kind: integer(1, 10000), help: "Message ids remembered for each producer."},
 	{name: "locale-collate", kind: freeText, only: only("", "C", "POSIX"), help: "Locale for ordering text. Redpoll orders by bytes."},
 }
 

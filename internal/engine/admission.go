@@ -19,6 +19,7 @@ const (
 )
 
 type admission struct {
+	unusual   bool // the server's state has some commands refused
 	loading   bool
 	refusals  [reasonCount]error
 	refusal   error // the first of them
@@ -34,6 +35,7 @@ type admission struct {
 func (e *Engine) SetLoading(loading bool) {
 	e.admission.loading = loading
 	e.Keyspace.SetLoading(loading)
+	e.updateAdmission()
 }
 
 // Loading reports whether data is being loaded.
@@ -54,6 +56,7 @@ func (e *Engine) RefuseWrites(why Reason, err error) {
 			a.refusal = refusal
 		}
 	}
+	e.updateAdmission()
 }
 
 // PauseWrites makes writes wait, or lets them go on.
@@ -65,7 +68,7 @@ func (e *Engine) PauseWrites(why Reason, paused bool) {
 	if a.pauses &^= 1 << why; paused {
 		a.pauses |= 1 << why
 	}
-	e.updatePassive()
+	e.updateAdmission()
 	if paused {
 		return
 	}
@@ -97,16 +100,33 @@ func (e *Engine) UnpauseClients() {
 // SetFollower says whether the server is a replica, and whether it must then refuse stale data.
 func (e *Engine) SetFollower(follower, stale bool) {
 	e.admission.follower, e.admission.stale = follower, stale
-	e.updatePassive()
+	e.updateAdmission()
 }
 
 // Follower reports whether the server is a replica.
 func (e *Engine) Follower() bool { return e.admission.follower }
 
-func (e *Engine) updatePassive() { e.Keyspace.SetPassive(e.admission.follower || e.Paused()) }
+func (e *Engine) updateAdmission() {
+	a := &e.admission
+	a.unusual = a.refusal != nil || a.stale || a.loading || e.overrun.busy
+	e.Keyspace.SetPassive(a.follower || e.Paused() || e.overrun.busy)
+}
 
-// writes reports whether running a command for a client may change data.
-func (c *Client) writes(command *Command) bool { return c.flagsOf(command)&Write != 0 }
+// flags returns those of a request's command, as its script amends them.
+func (r *request) flags() Flags {
+	if r.command.ScriptFlags != nil && r.command.Accepts(len(r.args)) {
+		return r.command.ScriptFlags(r.args).Apply(r.command.Flags)
+	}
+	return r.command.Flags
+}
+
+// flagsFor is flagsOf for a whole request.
+func (c *Client) flagsFor(r *request) Flags {
+	if r.command.ScriptFlags != nil {
+		return r.flags()
+	}
+	return c.flagsOf(r.command)
+}
 
 // flagsOf gives EXEC the flags of its commands.
 func (c *Client) flagsOf(command *Command) Flags {
@@ -117,15 +137,15 @@ func (c *Client) flagsOf(command *Command) Flags {
 }
 
 // postpone reports whether a request must wait for a pause to end.
-func (e *Engine) postpone(c *Client, command *Command) bool {
-	if command == nil || c.internal || c.Role != RoleNormal {
+func (e *Engine) postpone(c *Client, r *request) bool {
+	if r.command == nil || c.internal || c.Role != RoleNormal {
 		return false
 	}
 	held := Write
-	if e.Paused() {
+	if e.Paused() || r.command.Flags&Scripted != 0 {
 		held |= Replicated
 	}
-	if !e.admission.pauseAll && c.flagsOf(command)&held == 0 {
+	if !e.admission.pauseAll && c.flagsFor(r)&held == 0 {
 		return false
 	}
 	c.postponed = true
@@ -135,28 +155,53 @@ func (e *Engine) postpone(c *Client, command *Command) bool {
 
 // admit returns why a client may not run a request, if it may not.
 func (e *Engine) admit(c *Client, r *request) error {
-	switch command, a := r.command, &e.admission; {
+	switch command := r.command; {
 	case command == nil:
 		return e.unknownCommand(r.args)
 	case !command.Accepts(len(r.args)):
 		return arityError(command)
 	case c.internal:
+		return nil
 	case c.NeedsAuth() && command.Flags&NoAuth == 0:
 		return Error("NOAUTH Authentication required.")
 	case c.tx != nil && command.Flags&NoMulti != 0:
 		return Error("ERR Command not allowed inside a transaction")
-	// PING gets an error of the disk too, as in Redis, which is how a monitor learns of it.
-	case a.refusal != nil && (c.writes(command) || command.Name == "ping" && strings.HasPrefix(a.refusal.Error(), "MISCONF")):
-		return a.refusal
 	case c.Subscribed() && !c.Reply.RESP3 && command.Flags&WhileSubscribed == 0:
 		return Error("ERR Can't execute '" + command.Name +
 			"': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")
-	case a.stale && command.Flags&Stale == 0:
-		return Error("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.")
 	case c.Role == RoleReplica && command.Flags&(Write|ReadOnly|Replicated) != 0:
 		return Error("ERR Replica can't interact with the keyspace")
-	case a.loading && command.Flags&Loading == 0:
+	case e.admission.unusual:
+		return e.admitUnusual(c, r)
+	}
+	return nil
+}
+
+func (e *Engine) admitUnusual(c *Client, r *request) error {
+	a, flags := &e.admission, r.flags()
+	flags |= c.flagsOf(r.command) & (Write | DenyOOM)
+	// PING gets an error of the disk too, as in Redis, which is how a monitor learns of it.
+	if r.command.Name == "ping" && a.refusal != nil && strings.HasPrefix(a.refusal.Error(), "MISCONF") {
+		return a.refusal
+	}
+	switch err := e.refuse(flags); {
+	case err != nil:
+		return err
+	case a.loading && flags&Loading == 0:
 		return Error("LOADING Redis is loading the dataset in memory")
+	case flags&AllowBusy == 0:
+		return e.Busy()
+	}
+	return nil
+}
+
+// refuse returns why the data is closed to a command or script with some flags, if it is.
+func (e *Engine) refuse(flags Flags) error {
+	switch a := &e.admission; {
+	case a.refusal != nil && flags&Write != 0:
+		return a.refusal
+	case a.stale && flags&Stale == 0:
+		return Error("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.")
 	}
 	return nil
 }

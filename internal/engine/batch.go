@@ -151,13 +151,17 @@ func (l *Lane) runBatch() {
 		}
 		for ; next < t.requestsEnd; next++ {
 			r := &l.requests[next]
-			if c.closing || c.stuck() || e.admission.pauses != 0 && e.postpone(c, r.command) {
+			if c.closing || c.stuck() || e.admission.pauses != 0 && e.postpone(c, &r.request) {
 				t.consumed, next = r.start, t.requestsEnd
 				break
 			}
 			l.prefetcher.Prepare(e.Keyspace, r.hintsEnd)
 			r.hints = l.prefetcher.Hints[r.hintsStart:r.hintsEnd]
-			e.dispatch(c, &r.request)
+			if r.command != nil && c.flagsOf(r.command)&Scripted != 0 && !e.overrun.busy {
+				e.dispatchScripted(c, &r.request)
+			} else {
+				e.dispatch(c, &r.request)
+			}
 		}
 		if c.internal {
 			if e.setReplaying(false); c.onTurn != nil && !c.closing {

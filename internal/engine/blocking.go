@@ -96,7 +96,7 @@ func (e *Engine) startWaiting(w *waiter) {
 func (c *Client) waitsOnOthers() bool { return c.waiter != nil && c.waiter.timedOut != nil }
 
 // stuck reports whether the client can run nothing for now.
-func (c *Client) stuck() bool { return c.waiter != nil || c.postponed }
+func (c *Client) stuck() bool { return c.waiter != nil || c.postponed || c.overran }
 
 // signal notes that a queue's key has changed. The queue may be nil.
 func (b *blocking) signal(queue *waitQueue) {

@@ -77,6 +77,7 @@ type Client struct {
 	watched        map[dbKey]bool
 	watchFailed    bool
 	waiter         *waiter
+	overran        bool  // its script is part-way, and so is its reply
 	postponed      bool  // its next request waits for a pause to end
 	needs          int64 // the position that Reply depends on
 	pushed         bool  // and it holds a push, which may tell of any change

@@ -17,6 +17,8 @@ type Command struct {
 	Member      int
 	Run         func(*Call) error
 	Subcommands []Command
+	// ScriptFlags is for a Scripted command, and returns those of the script that a request names.
+	ScriptFlags func(args [][]byte) ScriptFlags
 
 	// Categories are those that the group and the flags do not imply.
 	Categories Categories
@@ -74,6 +76,8 @@ const (
 	Replicated
 	// Pushes marks commands whose replies are pushes, which CLIENT REPLY lets through.
 	Pushes
+	// Scripted commands run a script.
+	Scripted
 )
 
 // Names returns the flags that COMMAND shows.
@@ -104,7 +108,11 @@ const (
 	CatList
 	CatHash
 	CatString
+	CatArray
 	CatBitmap
+	CatHyperLogLog
+	CatGeo
+	CatStream
 	CatPubSub
 	CatAdmin
 	CatFast
@@ -113,12 +121,13 @@ const (
 	CatDangerous
 	CatConnection
 	CatTransaction
+	CatScripting
 )
 
 // Names returns the categories without their "@".
 func (c Categories) Names() []string {
-	return namesOf(uint32(c), "keyspace read write set sortedset list hash string bitmap pubsub admin fast slow "+
-		"blocking dangerous connection transaction")
+	return namesOf(uint32(c), "keyspace read write set sortedset list hash string array bitmap hyperloglog geo stream "+
+		"pubsub admin fast slow blocking dangerous connection transaction scripting")
 }
 
 func (f Flags) categories() (implied Categories) {
@@ -149,6 +158,10 @@ var (
 	GroupHash         = Group{"hash", CatHash}
 	GroupSet          = Group{"set", CatSet}
 	GroupSortedSet    = Group{"sorted-set", CatSortedSet}
+	GroupStream       = Group{"stream", CatStream}
+	GroupGeo          = Group{"geo", CatGeo}
+	GroupHyperLogLog  = Group{"hyperloglog", CatHyperLogLog}
+	GroupScripting    = Group{"scripting", CatScripting}
 	GroupGeneric      = Group{"generic", 0}
 	GroupTransactions = Group{"transactions", CatTransaction}
 	GroupPubSub       = Group{"pubsub", 0}

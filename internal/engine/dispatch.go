@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// maxCallDepth allows for a command inside EXEC.
-	maxCallDepth = 2
+	// maxCallDepth allows for a command inside a script inside EXEC.
+	maxCallDepth = 3
 	// briefBytes is the most request and reply that a command can have and yet count as brief.
 	briefBytes = 8 << 10
 )
@@ -78,8 +78,10 @@ func (e *Engine) reject(c *Client, r *request, err error) {
 	} else if c.tx != nil {
 		c.tx.rejected = true
 	}
-	e.fail(c, r, err)
+	e.refused(c, r, err)
 }
+
+func (e *Engine) refused(c *Client, r *request, err error) { e.fail(c, r, err) }
 
 func (e *Engine) fail(c *Client, r *request, err error) {
 	if c.onError != nil {

@@ -67,6 +67,10 @@ type Engine struct {
 	watchers  map[dbKey][]*Client
 	blocking  blocking
 	upkeep    upkeep
+
+	script      Script
+	overrun     overrun
+	scriptEnded sync.Cond
 }
 
 // dbKey is a key's name in one database.
@@ -85,6 +89,7 @@ func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engin
 		upkeep:   upkeep{sooner: make(chan struct{}, 1)},
 	}
 	e.Keyspace = keyspace.New(cfg.Databases, observer{e})
+	e.scriptEnded.L = &e.mu
 	e.SetConfig(cfg)
 	for gate := range gateCount {
 		e.safety.gates[gate] = Ungated
@@ -96,7 +101,12 @@ func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engin
 }
 
 // Close frees the data. No lane may run after it.
-func (e *Engine) Close() { e.Keyspace.Close() }
+func (e *Engine) Close() {
+	if e.overrun.stop != nil {
+		e.overrun.stop()
+	}
+	e.Keyspace.Close()
+}
 
 // Config returns the settings, which must not be changed. It needs no lock.
 func (e *Engine) Config() *config.Config { return e.config.Load() }
@@ -120,7 +130,7 @@ func (e *Engine) maxBulk() int { return int(min(e.Config().ProtoMaxBulkLen, keys
 
 // Do takes the lock and calls f, which runs between commands.
 func (e *Engine) Do(f func()) {
-	e.mu.Lock()
+	e.lockIdle()
 	defer e.mu.Unlock()
 	e.readClock()
 	f()
@@ -129,7 +139,7 @@ func (e *Engine) Do(f func()) {
 // Unlocked, called within Do, lets go of the lock while f runs.
 func (e *Engine) Unlocked(f func()) {
 	e.mu.Unlock()
-	defer e.mu.Lock()
+	defer e.lockIdle()
 	f()
 }
 
@@ -144,8 +154,10 @@ func NewID() string {
 func (e *Engine) Now() time.Time { return e.now }
 
 func (e *Engine) readClock() {
-	e.now, e.clockStale = e.clock(), false
-	e.Keyspace.SetNow(e.now.UnixMilli())
+	// For a script, no deadline passes between its start and its end.
+	if e.now, e.clockStale = e.clock(), false; !e.overrun.busy {
+		e.Keyspace.SetNow(e.now.UnixMilli())
+	}
 }
 
 // OnReset adds a function that clears what a package keeps for a client, on
@@ -178,6 +190,7 @@ func (e *Engine) updateWatched() {
 func (e *Engine) Flush(db *keyspace.DB) {
 	e.abortWatchersOf(db, db)
 	db.Flush()
+	e.signalAll(db, db)
 }
 
 // Swap exchanges the keys of two databases.
@@ -186,6 +199,10 @@ func (e *Engine) Swap(a, b *keyspace.DB) {
 		e.abortWatchersOf(a, b)
 	}
 	a.Swap(b)
+	e.signalAll(a, b)
+}
+
+func (e *Engine) signalAll(a, b *keyspace.DB) {
 	for key, queue := range e.blocking.queues {
 		if key.db == a.Index || key.db == b.Index {
 			e.blocking.signal(queue)

@@ -13,8 +13,9 @@ import (
 // The methods of a Lane, and Outbox, Sent, Finished, Abandoned and WantsInput on its clients,
 // are called without the lock and by one goroutine at a time.
 type Lane struct {
-	engine *Engine
-	wake   func()
+	engine  *Engine
+	wake    func()
+	replays bool // it waits for a script to end, where others are answered BUSY
 
 	// The batch.
 	turns      []turn
@@ -61,7 +62,11 @@ type connection struct {
 func (e *Engine) NewLane(wake func()) *Lane { return &Lane{engine: e, wake: wake} }
 
 func (l *Lane) lock() {
-	l.engine.mu.Lock()
+	if l.replays {
+		l.engine.lockIdle()
+	} else {
+		l.engine.mu.Lock()
+	}
 	l.engine.lane = l
 	l.engine.readClock()
 }
@@ -93,11 +98,16 @@ func (l *Lane) newClient(peer Peer) *Client {
 func (l *Lane) Disconnect(c *Client) {
 	l.lock()
 	defer l.unlock()
-	c.Kill()
-	c.Reset()
-	c.Reply.Clear()
+	if c.Kill(); !c.overran {
+		c.release()
+	}
 	c.finishing, c.abandoned = true, true
 	l.revisit(c) // Kill asked for attention, and only a Run lets go of the client
+}
+
+func (c *Client) release() {
+	c.Reset()
+	c.Reply.Clear()
 }
 
 // attend has the next Run, or the present one, look at a client. The lock is held.

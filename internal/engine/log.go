@@ -22,6 +22,7 @@ type effectLog struct {
 	unit     []byte // the effects of the running command or transaction
 	commands int    // in unit, not counting SELECT
 	db       int    // which the last SELECT chose
+	muted    bool   // by the running script
 }
 
 // SetLog passes sink the effects of each command or transaction from now on, in
@@ -59,7 +60,7 @@ func (c *Call) Replicate() { c.Engine.log.replicas.add(c.DB.Index, nil, c.Args) 
 
 // begin starts a command, and reports whether anything is being logged.
 func (l *effectLog) begin(db int) bool {
-	if l.sink == nil {
+	if l.sink == nil || l.muted {
 		return false
 	}
 	if l.commands++; db != l.db {

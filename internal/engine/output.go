@@ -12,7 +12,7 @@ func (c *Client) Push(message ...[]byte) {
 		return
 	}
 	out := &c.Reply.Buffer
-	if c == c.engine.running {
+	if c == c.engine.running || c.overran {
 		out = &c.deferredPushes
 	}
 	for _, part := range message {
@@ -72,6 +72,11 @@ func (c *Client) checkOutputLimit() {
 // collect moves a client's output to its outbox, with the lock held. While the
 // outbox is busy the output stays, where later messages pack in behind it.
 func (c *Client) collect() {
+	if c.overran {
+		c.hold()
+		c.throttled = c.inputBytes > maxTurnBytes
+		return
+	}
 	if c.Reply.Overflowed() {
 		c.checkOutputLimit()
 	}

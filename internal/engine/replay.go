@@ -17,6 +17,7 @@ type Replayer struct {
 // NewReplayer returns a replayer that starts in a database. It needs no lock.
 func (e *Engine) NewReplayer(db int) *Replayer {
 	r := &Replayer{lane: e.NewLane(func() {})}
+	r.lane.replays = true
 	c, failures := r.lane.newClient(Peer{FD: -1}), 0
 	c.internal, c.Authenticated, c.replyMode, c.db = true, true, ReplyOff, e.Keyspace.DB(db)
 	c.onError = func(args [][]byte, err error) {
@@ -50,14 +51,14 @@ func (r *Replayer) AsMaster(peer Peer, killed func()) *Client {
 // Vet returns why a command cannot be replayed, if it cannot. It needs no lock.
 func (r *Replayer) Vet(args [][]byte) error {
 	c := r.lane.engine.Commands.Resolve(args)
-	if c != nil && (c.Flags&Write != 0 && c.Name != "migrate" || slices.Contains(harmless, c.Name)) {
+	if c != nil && (c.Flags&(Write|Replicated|Scripted) != 0 && c.Name != "migrate" || slices.Contains(harmless, c.Name)) {
 		return nil
 	}
 	return fmt.Errorf("cannot run %s%s", describe(args), needsOf(args[0]))
 }
 
 // harmless are the commands besides writes that a log may hold.
-var harmless = []string{"multi", "exec", "select", "ping", "publish", "spublish", "replconf"}
+var harmless = []string{"multi", "exec", "select", "ping", "replconf", "script|load", "script|flush"}
 
 // Run runs whole commands, and then ran, which may be nil, without letting go of
 // the lock between. It returns an error if a command's effect was lost, and runs
@@ -88,10 +89,7 @@ func describe(args [][]byte) string {
 // needsOf names the type of data that a command of Redis's works on.
 func needsOf(command []byte) string {
 	name := strings.ToLower(string(command))
-	for prefix, what := range map[string]string{
-		"x": "streams", "function": "functions", "eval": "scripts", "script": "scripts", "hpexpire": "hash-field deadlines",
-		"hexpire": "hash-field deadlines", "hpersist": "hash-field deadlines", "pf": "HyperLogLogs", "ar": "arrays", "v": "vector sets",
-	} {
+	for prefix, what := range map[string]string{"ar": "arrays", "v": "vector sets"} {
 		if strings.HasPrefix(name, prefix) {
 			return ", since Redpoll has no " + what
 		}

@@ -53,7 +53,7 @@ type transaction struct {
 }
 
 func (t *transaction) enqueue(r *request) {
-	t.flags |= r.command.Flags
+	t.flags |= r.flags()
 	queued := extend(&t.queue)
 	queued.command, queued.args, queued.wire, queued.hints = r.command, r.args, r.wire, r.hints
 }

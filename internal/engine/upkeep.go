@@ -87,6 +87,12 @@ func (e *Engine) upkeepIfDue() {
 
 func (e *Engine) runUpkeepSlice() {
 	u := &e.upkeep
+	if e.overrun.busy {
+		e.resumeScript()
+		e.readClock()
+		u.due = e.now.Add(upkeepPause)
+		return
+	}
 	if e.now.Sub(u.lastTick).Abs() >= upkeepTick/2 {
 		u.lastTick = e.now
 		e.Keyspace.Store.Heap.Settle()

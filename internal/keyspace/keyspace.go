@@ -41,7 +41,8 @@ const maxLentEntries = 32
 
 // A Keyspace is all the databases of a server. It is not safe for concurrent use.
 type Keyspace struct {
-	Store *datatypes.Store
+	Store     *datatypes.Store
+	Libraries Libraries
 	// Changes counts the changes that commands have made.
 	Changes int64
 	// Watched turns on Observer.KeyChanged, and Events selects for Observer.KeyEvent.
@@ -74,7 +75,7 @@ type Keyspace struct {
 // New returns a keyspace of empty databases.
 func New(databases int, observer Observer) *Keyspace {
 	store := datatypes.NewStore()
-	ks := &Keyspace{Store: store, heap: store.Heap, observer: observer, dbs: make([]DB, databases)}
+	ks := &Keyspace{Store: store, Libraries: noLibraries{}, heap: store.Heap, observer: observer, dbs: make([]DB, databases)}
 	for i := range ks.dbs {
 		ks.dbs[i] = DB{Index: i, ks: ks, contents: ks.newContents()}
 	}

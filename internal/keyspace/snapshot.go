@@ -18,15 +18,21 @@ import (
 type Snapshot struct {
 	ks *Keyspace
 	// dbs holds each database as of the start, so a flush or a swap changes nothing here.
-	dbs    []*contents
-	sizes  []Size
-	db     int
-	cursor uint64
+	dbs     []*contents
+	outline Outline
+	db      int
+	cursor  uint64
 
 	taken Batch       // short values that writes have handed over
 	long  []longValue // of which the first may be partly read
 	// pinned holds the blocks of long strings, and whether their keys have let go of them.
 	pinned map[memory.Ref]bool
+}
+
+// An Outline is what is known of a snapshot before its keys are read.
+type Outline struct {
+	Sizes     []Size // by database
+	Libraries []string
 }
 
 // A Size is how many keys a database has, and how many of them have a deadline.
@@ -48,18 +54,18 @@ const (
 
 // StartSnapshot starts the only snapshot, between commands. It must be read to its end.
 func (ks *Keyspace) StartSnapshot() *Snapshot {
-	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}}
+	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: Outline{Libraries: ks.Libraries.Sources()}}
 	for i := range ks.dbs {
 		c := ks.dbs[i].contents
 		c.snapshotDB, c.inSnapshot = i, true
-		s.dbs, s.sizes = append(s.dbs, c), append(s.sizes, Size{c.index.Len(), c.deadlines})
+		s.dbs, s.outline.Sizes = append(s.dbs, c), append(s.outline.Sizes, Size{c.index.Len(), c.deadlines})
 	}
 	ks.snapshot, ks.stamp = s, ks.stamp^flagStamp
 	return s
 }
 
-// Sizes returns the size of each database. It needs no lock.
-func (s *Snapshot) Sizes() []Size { return s.sizes }
+// Outline needs no lock.
+func (s *Snapshot) Outline() Outline { return s.outline }
 
 // Next refills a batch, with a fraction of a millisecond's work. It reports
 // whether more follows; if not, the snapshot has ended.

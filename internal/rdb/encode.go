@@ -21,16 +21,21 @@ type Encoder struct {
 	scratch pack.Scratch
 }
 
-// NewEncoder starts a file. The sizes, by database, help whoever loads it.
-func NewEncoder(fields []Aux, sizes []keyspace.Size) *Encoder {
-	e := &Encoder{bytes: fmt.Appendf(nil, "REDIS%04d", writtenVersion), db: -1}
+// NewEncoder starts a file, in the oldest version that can hold what the outline says.
+func NewEncoder(fields []Aux, outline keyspace.Outline) *Encoder {
+	version := writtenVersion
+	if len(outline.Libraries) > 0 {
+		version = functionsVersion
+	}
+	e := &Encoder{bytes: fmt.Appendf(nil, "REDIS%04d", version), db: -1}
 	for _, field := range fields {
 		e.bytes = append(e.bytes, opAux)
 		e.text([]byte(field.Name))
 		e.text([]byte(field.Value))
 	}
-	// They all come first, since writes may hand over keys of any database at any time.
-	for db, size := range sizes {
+	e.libraries(outline.Libraries)
+	// The sizes all come first, since writes may hand over keys of any database at any time.
+	for db, size := range outline.Sizes {
 		if size.Keys > 0 {
 			e.selectDB(db)
 			e.bytes = appendLength(appendLength(append(e.bytes, opResizeDB), size.Keys), size.Deadlines)
@@ -113,6 +118,5 @@ func (e *Encoder) Take(last bool) []byte {
 func Dump(entry *keyspace.Entry) []byte {
 	e := Encoder{bytes: []byte{typeOf(entry.Kind())}}
 	entry.Pieces(e.value)
-	payload := binary.LittleEndian.AppendUint16(e.bytes, writtenVersion)
-	return binary.LittleEndian.AppendUint64(payload, Checksum(0, payload))
+	return sealPayload(e.bytes, writtenVersion)
 }

@@ -139,9 +139,6 @@ func (d *decoder) skipProducers() {
 // lost with it, if anything.
 func (d *decoder) skipForeignRecord(opcode byte) (lost string) {
 	switch {
-	case opcode == opFunction:
-		d.skipText()
-		return "a function library"
 	case opcode == opEarlyFunction:
 		d.skipText()
 		d.skipText()
@@ -149,7 +146,7 @@ func (d *decoder) skipForeignRecord(opcode byte) (lost string) {
 			d.skipText() // its description
 		}
 		d.skipText()
-		return "a function library"
+		return "a function library in the form of a release candidate"
 	case opcode == opModuleAux:
 		// A module that was never used writes only counts and flags. Anything
 		// that a user made, such as a search index, has a name.

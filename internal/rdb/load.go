@@ -154,7 +154,9 @@ func (l *loader) readRecord(opcode byte) {
 		l.skipNumbers(3)
 	case opKeyMetadata:
 		l.metadata = l.skipForeignRecord(opcode)
-	case opFunction, opEarlyFunction, opModuleAux:
+	case opFunction:
+		l.readLibrary(start)
+	case opEarlyFunction, opModuleAux:
 		if lost := l.skipForeignRecord(opcode); lost != "" {
 			l.cannotHold(start, "the file holds "+lost)
 		}

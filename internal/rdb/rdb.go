@@ -11,8 +11,9 @@ package rdb
 import "fmt"
 
 const (
-	writtenVersion = 9
-	newestVersion  = 14
+	writtenVersion   = 9
+	functionsVersion = 10
+	newestVersion    = 14
 	// Valkey's own version gives other meanings to the types and opcodes that are newer than the fork.
 	valkeyVersion = 80
 )

@@ -1,5 +1,7 @@
 package resp
 
+import "slices"
+
 const chunkBytes = 64 << 10
 
 // A Buffer is a queue of bytes in pooled chunks, so that it never copies to grow
@@ -97,6 +99,19 @@ func (b *Buffer) replace(at, size int, with []byte) {
 	}
 	at -= start
 	*chunk = append(append((*chunk)[:at], with...), (*chunk)[at+size:]...)
+}
+
+// Joined returns all the bytes, valid until the buffer changes. It copies them to spare only if it must.
+func (b *Buffer) Joined(spare *[]byte) []byte {
+	if len(b.sealed) == 0 {
+		return b.tail
+	}
+	*spare = slices.Grow((*spare)[:0], b.Len())
+	for _, chunk := range b.sealed {
+		*spare = append(*spare, chunk...)
+	}
+	*spare = append(*spare, b.tail...)
+	return *spare
 }
 
 // Take appends all the chunks to dst and leaves the buffer empty. The caller

@@ -67,6 +67,12 @@ type Large interface {
 	Release() (more bool)
 }
 
+// Trailed is a Large that keeps some of its state outside its nodes.
+type Trailed interface {
+	// AppendTrailer appends a copy of that state, of at least one byte.
+	AppendTrailer(dst []byte) []byte
+}
+
 // Indexed is a Large that finds members by hash, in two steps that can each be
 // started early.
 type Indexed interface {

@@ -41,6 +41,8 @@ func (d *digester) add(p *keyspace.Piece) {
 		// A string is cut into pieces by its length alone.
 		d.run = xxh3.HashSeed(p.Body.Bytes, d.run)
 		d.sum += d.run
+	case p.Kind == keyspace.Stream:
+		d.addStream(p)
 	case p.Kind == keyspace.SortedSet:
 		p.Body.Scored(func(e datatypes.Scored) { d.sum += xxh3.HashSeed(e.Member, d.key^math.Float64bits(e.Score+0)) })
 	default:

@@ -2,7 +2,6 @@ package server
 
 import (
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/persistence"
 )
 
@@ -53,10 +52,12 @@ func (s *Server) configSet(c *engine.Call) error {
 	if err == nil {
 		err = persistence.Permit(s.store.Disk, cfg)
 	}
+	if err == nil {
+		err = c.Engine.Reconfigure(cfg)
+	}
 	if err != nil {
 		return engine.Error("ERR " + err.Error())
 	}
-	c.Engine.SetConfig(cfg)
 	s.store.Reconfigure()
 	s.node.Reconfigure()
 	s.logLevel.Set(cfg.LogLevel)
@@ -65,7 +66,7 @@ func (s *Server) configSet(c *engine.Call) error {
 }
 
 func (s *Server) configResetStat(c *engine.Call) error {
-	c.Engine.Stats, c.Engine.Keyspace.Stats, s.meters = engine.Stats{}, keyspace.Stats{}, meters{}
+	s.resetStats()
 	c.Reply.OK()
 	return nil
 }

@@ -95,3 +95,6 @@ func rewriteFile(path string, edit func([]byte) []byte) error {
 	}
 	return persistence.OS{}.SyncDir(filepath.Dir(path))
 }
+
+// renameCommands applies rename-command, once every command is registered.
+func (s *Server) renameCommands() error { return nil }

@@ -38,3 +38,11 @@ func (m *meters) perSecond() (commands, inputBytes, outputBytes float64) {
 // usedBytes is the memory that holds data. The Go heap belongs to the whole
 // process, which may be more than this server.
 func (s *Server) usedBytes() int64 { return s.engine.Keyspace.Store.Heap.Used() }
+
+func (s *Server) resetStats() {
+	s.engine.ResetStats()
+	s.meters = meters{}
+}
+
+// observe sets up what watches the server.
+func (s *Server) observe() { s.engine.OnTick(s.sampleMeters) }

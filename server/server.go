@@ -18,6 +18,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/redpoll/redpoll/internal/acl"
 	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
@@ -69,12 +70,15 @@ type Server struct {
 	node       *replication.Node
 	configFile string
 	hub        *pubsub.Hub
+	users      *acl.Registry
 	scripts    *script.Host
 	addr       net.Addr
 	logLevel   slog.LevelVar
 	runID      string
 	started    time.Time
 	meters     meters
+
+	metrics *metricsServer
 
 	stops      chan stopRequest
 	cancelLoad context.CancelFunc
@@ -102,6 +106,9 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 	listeners := slices.Concat(foreign, own)
 
 	s := assemble(cfg, options)
+	if err := errors.Join(s.renameCommands(), s.users.Start()); err != nil {
+		return nil, err
+	}
 	s.addr = listeners[0].Addr()
 	ctx, s.cancelLoad = context.WithCancel(ctx)
 	defer s.cancelLoad()
@@ -111,8 +118,11 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 		return nil, err
 	}
 	recovered := make(chan error)
+	s.metrics, err = s.serveMetrics()
 	go s.run(transport, recovered)
-	err = s.store.Recover(ctx)
+	if err == nil {
+		err = s.store.Recover(ctx)
+	}
 	if recovered <- err; err != nil {
 		<-s.done
 		return nil, err
@@ -134,6 +144,7 @@ func assemble(cfg *config.Config, options Options) *Server {
 	s.engine = engine.New(cfg, clock, filteredLogger(options.Logger, &s.logLevel))
 	s.started = s.engine.Now()
 	s.hub = pubsub.New(s.engine)
+	s.users = acl.New(s.engine)
 	s.scripts = script.New(s.engine)
 	commands.Register(&s.engine.Commands)
 	s.engine.Commands.Register(engine.GroupServer, s.commands())
@@ -142,7 +153,7 @@ func assemble(cfg *config.Config, options Options) *Server {
 		Stop: func() { go s.request(stopRequest{force: true, now: true}) },
 	})
 	s.node = replication.New(s.engine, s.store)
-	s.engine.OnTick(s.sampleMeters)
+	s.observe()
 	return s
 }
 
@@ -157,6 +168,7 @@ func (s *Server) run(transport *netloop.Transport, recovered <-chan error) {
 	if <-recovered == nil {
 		err = s.awaitStop()
 	}
+	s.metrics.close()
 	s.node.Close()
 	s.err = errors.Join(err, s.store.Close())
 	close(stopUpkeep)

@@ -205,6 +205,10 @@ func describeClient(c *engine.Client) string {
 	if state.LastCommand != nil {
 		lastCommand = state.LastCommand.Name
 	}
+	user := "(superuser)"
+	if c.User != nil {
+		user = c.User.Name
+	}
 	if state.Behind {
 		events = "rw"
 	}
@@ -215,7 +219,7 @@ func describeClient(c *engine.Client) string {
 		c.ID, c.Peer.Addr, c.Peer.LocalAddr, c.Peer.FD, c.Name, state.AgeSeconds, state.IdleSeconds, cmp.Or(flags, "N"), c.DB().Index,
 		subs.Channels, subs.Patterns, subs.Shards, state.Queued, state.Watched,
 		state.InputBytes, state.QueuedBytes, state.PendingBytes, state.PendingBytes, state.MemoryBytes(),
-		events, lastCommand, defaultUser, protocolVersion(c), c.LibName, c.LibVersion, c.Stats.InputBytes, c.Stats.OutputBytes, c.Stats.Commands,
+		events, lastCommand, user, protocolVersion(c), c.LibName, c.LibVersion, c.Stats.InputBytes, c.Stats.OutputBytes, c.Stats.Commands,
 		c.Stats.Reads, c.Stats.Commands, c.Stats.Reads)
 }
 
@@ -256,10 +260,11 @@ func killFilter(c *call, name string, i int) (clientFilter, error) {
 	case "laddr":
 		return func(client *engine.Client) bool { return client.Peer.LocalAddr == value }, nil
 	case "user":
-		if value != defaultUser {
+		user := c.Engine.Users.Find(value)
+		if user == nil {
 			return nil, engine.Error("ERR No such user '" + engine.Quote(c.Args[i], len(value)) + "'")
 		}
-		return func(*engine.Client) bool { return true }, nil
+		return func(client *engine.Client) bool { return client.User == user }, nil
 	case "skipme":
 		n, err := choice(c, i, "no", "yes")
 		return func(client *engine.Client) bool { return n == 0 || client != c.Client }, err

@@ -1,9 +1,6 @@
 package commands
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
-
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/numeric"
 )
@@ -68,17 +65,6 @@ func selectDB(c *call) error {
 
 const defaultUser = "default"
 
-func authenticate(c *call, user, password []byte) error {
-	// Comparing digests takes the same time whatever the lengths.
-	required := c.Engine.Config().RequirePass
-	given, wanted := sha256.Sum256(password), sha256.Sum256([]byte(required))
-	if string(user) != defaultUser || required != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) != 1 {
-		return engine.Error("WRONGPASS invalid username-password pair or user is disabled.")
-	}
-	c.Client.Authenticated = true
-	return nil
-}
-
 func auth(c *call) error {
 	user := []byte(defaultUser)
 	switch {
@@ -86,12 +72,12 @@ func auth(c *call) error {
 		return errSyntax
 	case len(c.Args) == 3:
 		user = c.Args[1]
-	case c.Engine.Config().RequirePass == "":
+	case c.Engine.Open():
 		return engine.Error("ERR AUTH <password> called without any password configured for the default user. " +
 			"Are you sure your configuration is correct?")
 	}
 	c.Reply.OK()
-	return authenticate(c, user, c.Args[len(c.Args)-1])
+	return c.Engine.Users.Authenticate(c.Client, user, c.Args[len(c.Args)-1])
 }
 
 func hello(c *call) error {
@@ -120,7 +106,7 @@ func hello(c *call) error {
 		}
 	}
 	if authAt != 0 {
-		if err := authenticate(c, c.Args[authAt], c.Args[authAt+1]); err != nil {
+		if err := c.Engine.Users.Authenticate(c.Client, c.Args[authAt], c.Args[authAt+1]); err != nil {
 			return err
 		}
 	}

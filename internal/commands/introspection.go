@@ -172,7 +172,7 @@ func describeKeySpec(c *call, spec engine.KeySpec) {
 	if spec.Counted {
 		search("find_keys", "keynum", setting{"keynumidx", 0}, setting{"firstkey", 1}, setting{"keystep", spec.Step})
 	} else {
-		search("find_keys", "range", setting{"lastkey", spec.Last}, setting{"keystep", spec.Step}, setting{"limit", 0})
+		search("find_keys", "range", setting{"lastkey", spec.Last}, setting{"keystep", spec.Step}, setting{"limit", spec.Limit})
 	}
 }
 
@@ -188,7 +188,7 @@ func commandGetKeys(withFlags bool) handler {
 		case !cmd.Accepts(len(args)):
 			return engine.Error("ERR Invalid number of arguments specified for command")
 		}
-		keys, ok := cmd.KeysOf(args)
+		keys, ok := cmd.KeysOf(nil, args)
 		if !ok || len(keys) == 0 && cmd.Flags&engine.NoMandatoryKeys == 0 {
 			return engine.Error("ERR Invalid arguments specified for command")
 		}

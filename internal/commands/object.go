@@ -63,6 +63,9 @@ func encodingOf(e *keyspace.Entry) string {
 		}
 		return otherwise
 	}
+	if e.Kind() == keyspace.Stream {
+		return "stream"
+	}
 	if list, err := e.List(); err == nil {
 		return either(list.Compact(), "quicklist")
 	}

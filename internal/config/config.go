@@ -55,6 +55,10 @@ type Config struct {
 
 	Replication
 	Features
+	Access
+	TLS
+	Memory
+	Monitoring
 
 	// texts holds the changed settings that have no field, by name.
 	texts map[string]string

@@ -59,11 +59,11 @@ var topics = []topic{
 	{"Files", NoEffect, fileTuningSettings},
 	{"Full syncs", NoEffect, syncTuningSettings},
 	{"Cluster", NotBuilt, clusterSettings},
-	{"Memory limits", NotBuilt, memorySettings},
-	{"Access control", NotBuilt, accessSettings},
-	{"TLS", NotBuilt, tlsSettings},
+	{"Memory limits", Working, memorySettings},
+	{"Access control", Working, accessSettings},
+	{"TLS", Working, tlsSettings},
 	{"Running as a service", NotBuilt, serviceSettings},
-	{"Monitoring", NotBuilt, monitoringSettings},
+	{"Monitoring", Working, monitoringSettings},
 	{"Other features", NotBuilt, featureSettings},
 }
 

@@ -2,12 +2,28 @@ package config
 
 import "math"
 
+// Access is the settings of who may do what.
+type Access struct {
+	ACLFile          string
+	ACLLogMaxLen     int64
+	ACLPubSubDefault string
+	// Users are the "user" directives, in order.
+	Users       []UserDirective
+	EnableDebug string // "no", "yes" or "local".
+}
+
+// A UserDirective is a user's name and rules, and where they were given, as an error should name that.
+type UserDirective struct {
+	Words  []string
+	Origin string
+}
+
 var accessSettings = []setting{
-	{name: "aclfile", kind: freeText, change: atStart, only: only(""), help: "File of users and their rules."},
-	{name: "acllog-max-len", initial: "128", kind: longCount, help: "Refusals that ACL LOG remembers."},
-	{name: "acl-pubsub-default", initial: "resetchannels", kind: oneOf("allchannels", "resetchannels"),
+	{name: "aclfile", kind: freeText, change: atStart, field: textField(func(c *Config) *string { return &c.ACLFile }), help: "File of users and their rules."},
+	{name: "acllog-max-len", initial: "128", kind: longCount, field: intField(func(c *Config) *int64 { return &c.ACLLogMaxLen }), help: "Refusals that ACL LOG remembers."},
+	{name: "acl-pubsub-default", initial: "resetchannels", kind: oneOf("allchannels", "resetchannels"), field: textField(func(c *Config) *string { return &c.ACLPubSubDefault }),
 		help: "Channels that a new user may use."},
-	{name: "enable-debug-command", initial: "no", kind: oneOf("no", "yes", "local"), change: atStart, only: only("no"),
+	{name: "enable-debug-command", initial: "no", kind: oneOf("no", "yes", "local"), change: atStart, field: textField(func(c *Config) *string { return &c.EnableDebug }),
 		help: "Who may run DEBUG."},
 	{name: "enable-module-command", initial: "no", kind: oneOf("no", "yes", "local"), change: atStart, only: only("no"),
 		help: "Who may run MODULE."},
@@ -16,28 +32,4 @@ var accessSettings = []setting{
 	{name: "hide-user-data-from-log", initial: "no", kind: yesNo, only: only("no"), help: "Keep keys and values out of the log."},
 	{name: "socket-mark-id", initial: "0", kind: integer(0, math.MaxUint32), change: atStart, only: only("0"),
 		help: "Firewall mark for listening sockets."},
-}
-
-var tlsSettings = []setting{
-	{name: "tls-port", initial: "0", kind: tcpPort, only: only("0"), help: "Port for TLS clients."},
-	{name: "tls-replication", initial: "no", kind: yesNo, only: only("no"), help: "Reach the master over TLS."},
-	{name: "tls-cluster", initial: "no", kind: yesNo, only: only("no"), help: "Reach other nodes over TLS."},
-	{name: "tls-cert-file", kind: freeText, help: "The server's certificate."},
-	{name: "tls-key-file", kind: freeText, help: "The server's private key."},
-	{name: "tls-key-file-pass", kind: freeText, help: "Passphrase of the server's key."},
-	{name: "tls-client-cert-file", kind: freeText, help: "Certificate for outgoing connections."},
-	{name: "tls-client-key-file", kind: freeText, help: "Private key for outgoing connections."},
-	{name: "tls-client-key-file-pass", kind: freeText, help: "Passphrase of that key."},
-	{name: "tls-ca-cert-file", kind: freeText, help: "File of trusted authorities."},
-	{name: "tls-ca-cert-dir", kind: freeText, help: "Folder of trusted authorities."},
-	{name: "tls-dh-params-file", kind: freeText, help: "File of Diffie-Hellman parameters."},
-	{name: "tls-auth-clients", initial: "yes", kind: oneOf("no", "yes", "optional"), help: "Whether a TLS client must show a certificate."},
-	{name: "tls-auth-clients-user", initial: "off", kind: oneOf("CN", "off"), help: "Part of a certificate that names the user."},
-	{name: "tls-protocols", kind: freeText, help: "Versions of TLS to allow."},
-	{name: "tls-ciphers", kind: freeText, help: "Ciphers to allow up to TLS 1.2."},
-	{name: "tls-ciphersuites", kind: freeText, help: "Ciphers to allow in TLS 1.3."},
-	{name: "tls-prefer-server-ciphers", initial: "no", kind: yesNo, help: "Choose a cipher in the server's order."},
-	{name: "tls-session-caching", initial: "yes", kind: yesNo, help: "Let clients resume TLS sessions."},
-	{name: "tls-session-cache-size", initial: "20480", kind: count, help: "TLS sessions to remember."},
-	{name: "tls-session-cache-timeout", initial: "300", kind: count, help: "Seconds to remember a TLS session."},
 }

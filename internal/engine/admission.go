@@ -166,6 +166,11 @@ func (e *Engine) admit(c *Client, r *request) error {
 		return Error("NOAUTH Authentication required.")
 	case c.tx != nil && command.Flags&NoMulti != 0:
 		return Error("ERR Command not allowed inside a transaction")
+	}
+	if err := c.permit(c.context(), r); err != nil {
+		return err
+	}
+	switch command := r.command; {
 	case c.Subscribed() && !c.Reply.RESP3 && command.Flags&WhileSubscribed == 0:
 		return Error("ERR Can't execute '" + command.Name +
 			"': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")

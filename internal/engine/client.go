@@ -17,6 +17,8 @@ type Peer struct {
 	Unix bool
 	// Local is set if the peer is on this machine.
 	Local bool
+	// CertificateName is the user that its TLS certificate names, if tls-auth-clients-user asks for that.
+	CertificateName string
 }
 
 // A ReplyMode is a state of CLIENT REPLY.
@@ -50,6 +52,8 @@ type Client struct {
 	// Authenticated is set once the client has given the password, or if none was
 	// needed when it came.
 	Authenticated bool
+	// User is nil for a client that replays a log, which no rule binds.
+	User *User
 	// Subscriptions are counted here, and kept by whoever serves them.
 	Subscriptions struct{ Channels, Patterns, Shards int }
 	Role          Role
@@ -97,9 +101,6 @@ func (c *Client) DB() *keyspace.DB { return c.db }
 // Select selects a database.
 func (c *Client) Select(db *keyspace.DB) { c.db = db }
 
-// NeedsAuth reports whether the client must give a password before anything else.
-func (c *Client) NeedsAuth() bool { return !c.Authenticated && c.engine.Config().RequirePass != "" }
-
 // Subscribed reports whether the client has any subscription.
 func (c *Client) Subscribed() bool {
 	return c.Subscriptions.Channels|c.Subscriptions.Patterns|c.Subscriptions.Shards != 0
@@ -126,7 +127,7 @@ func (c *Client) Reset() {
 	c.Unsubscribe()
 	c.unmuted, c.replyMode = c.replyMode == ReplyOff, ReplyOn
 	c.db, c.Name, c.Reply.RESP3 = e.Keyspace.DB(0), "", false
-	c.Authenticated = e.Config().RequirePass == ""
+	c.User, c.Authenticated = e.Users.Default(), e.Open()
 }
 
 // Quit closes the connection once the replies so far are sent.
@@ -193,14 +194,16 @@ const errProtectedMode Error = "DENIED Redpoll is running in protected mode: it 
 // register admits a new client, or tells it why not.
 func (e *Engine) register(c *Client) {
 	cfg := e.Config()
-	c.db, c.Authenticated = e.Keyspace.DB(0), cfg.RequirePass == ""
+	c.db, c.User, c.Authenticated = e.Keyspace.DB(0), e.Users.Default(), e.Open()
 	switch {
 	case len(e.clients) >= cfg.MaxClients:
 		c.Reply.Error("ERR max number of clients reached")
-	case cfg.ProtectedMode && cfg.RequirePass == "" && !c.Peer.Local:
+	case cfg.ProtectedMode && e.Open() && !c.Peer.Local:
 		c.Reply.Error(errProtectedMode.Error())
 	default:
-		e.enrol(c)
+		if e.enrol(c); c.Peer.CertificateName != "" {
+			e.Users.Certify(c)
+		}
 		e.Stats.Connections++
 		return
 	}

@@ -33,7 +33,11 @@ type Command struct {
 	Syntax  string
 	Summary string
 
-	// Group is filled in by Register.
+	// Secrets returns the positions of the arguments that SLOWLOG and MONITOR must not show.
+	Secrets func(args [][]byte) []int
+
+	// Group and ID, which counts commands and subcommands from 0, are filled in by Register.
+	ID      int
 	Group   Group
 	onlyKey int // the position of its key, if it always has just one
 }

@@ -34,20 +34,23 @@ type Stats struct {
 type Engine struct {
 	Keyspace *keyspace.Keyspace
 	Commands Table
+	Users    Users
 	Stats    Stats
 	Logger   *slog.Logger
 	// OnKeyEvent publishes a keyspace event.
 	OnKeyEvent func(db int, key []byte, event keyspace.Event, fields [][]byte)
 
-	mu         sync.Mutex
-	config     atomic.Pointer[config.Config] // lanes read it without the lock
-	lullWanted atomic.Bool
-	atLull     func()
-	background atomic.Int32
-	computing  atomic.Int32
-	clock      func() time.Time
-	now        time.Time
-	buffers    resp.Pool
+	mu          sync.Mutex
+	config      atomic.Pointer[config.Config] // lanes read it without the lock
+	open        atomic.Bool
+	configHooks []ConfigHook
+	lullWanted  atomic.Bool
+	atLull      func()
+	background  atomic.Int32
+	computing   atomic.Int32
+	clock       func() time.Time
+	now         time.Time
+	buffers     resp.Pool
 
 	replaying  bool
 	clockStale bool // a command has run that may have taken long
@@ -100,6 +103,9 @@ func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engin
 	return e
 }
 
+// ResetStats is CONFIG RESETSTAT.
+func (e *Engine) ResetStats() { e.Stats, e.Keyspace.Stats = Stats{}, keyspace.Stats{} }
+
 // Close frees the data. No lane may run after it.
 func (e *Engine) Close() {
 	if e.overrun.stop != nil {
@@ -115,6 +121,30 @@ func (e *Engine) Config() *config.Config { return e.config.Load() }
 func (e *Engine) SetConfig(cfg *config.Config) {
 	e.config.Store(cfg)
 	e.Keyspace.Events = cfg.KeyspaceEvents
+}
+
+// A ConfigHook prepares for new settings. It returns what puts them in force, which may be nil, or why it cannot.
+type ConfigHook func(old, next *config.Config) (commit func(), err error)
+
+// OnConfig adds a hook for Reconfigure.
+func (e *Engine) OnConfig(hook ConfigHook) { e.configHooks = append(e.configHooks, hook) }
+
+// Reconfigure is SetConfig for CONFIG SET, which changes all or nothing.
+func (e *Engine) Reconfigure(next *config.Config) error {
+	var commits []func()
+	for _, hook := range e.configHooks {
+		commit, err := hook(e.Config(), next)
+		if err != nil {
+			return err
+		} else if commit != nil {
+			commits = append(commits, commit)
+		}
+	}
+	e.SetConfig(next)
+	for _, commit := range commits {
+		commit()
+	}
+	return nil
 }
 
 // MaxValueBytes returns the limit on one argument or string.
@@ -178,6 +208,11 @@ func (o observer) KeyEvent(db int, key []byte, event keyspace.Event, fields [][]
 
 func (o observer) KeyExpired(db int, key []byte) {
 	o.log.addNamed(db, "DEL", [][]byte{key})
+	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
+}
+
+func (o observer) FieldsExpired(db int, key []byte, fields [][]byte) {
+	o.log.addNamed(db, "HDEL", append([][]byte{key}, fields...))
 	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
 }
 

@@ -40,6 +40,8 @@ type KeySpec struct {
 	// SearchFrom. Only COMMAND uses these; such a command needs FindKeys too.
 	Keyword    string
 	SearchFrom int
+	// Limit is 2 if only the first half of those arguments are keys.
+	Limit int
 }
 
 // Key declares one key.
@@ -89,16 +91,16 @@ type KeyUse struct {
 	Flags KeyFlags
 }
 
-// KeysOf returns the keys of a request that has the command's arity. ok is false
+// KeysOf appends the keys of a request that has the command's arity. ok is false
 // if its arguments do not say where they are.
-func (c *Command) KeysOf(args [][]byte) (keys []KeyUse, ok bool) {
+func (c *Command) KeysOf(keys []KeyUse, args [][]byte) (_ []KeyUse, ok bool) {
 	if c.FindKeys != nil {
-		return c.FindKeys(args), true
+		return append(keys, c.FindKeys(args)...), true
 	}
 	for _, spec := range c.Keys {
 		first, last, ok := spec.span(args)
 		if !ok {
-			return nil, false
+			return keys[:0], false
 		}
 		for i := first; i <= last && spec.Flags&NotKey == 0; i += spec.Step {
 			keys = append(keys, KeyUse{i, spec.Flags})

@@ -66,7 +66,7 @@ func (c *Call) BeginScript(flags ScriptFlags, function bool) (*Script, error) {
 	if s.client == nil {
 		s.engine, s.client = e, e.NewLane(func() {}).newClient(Peer{Addr: "lua", FD: -1})
 	}
-	c.logged = true
+	c.logged, s.client.User = true, c.Client.User
 	s.Function, s.caller, s.flags, s.readOnly = function, c.Client, flags, readOnly || flags&ScriptNoWrites != 0
 	s.started, s.wrote, s.killed = e.now, false, false
 	s.client.db, s.client.Reply.RESP3, s.client.needs, s.client.LastWrite = c.DB, false, 0, 0
@@ -119,6 +119,11 @@ func (s *Script) admit(r *request) error {
 		return Error("ERR Wrong number of args calling Redis command from script")
 	case command.Flags&NoScript != 0:
 		return Error("ERR This Redis command is not allowed from script")
+	}
+	if err := s.caller.permit(InScript, r); err != nil {
+		return errInScript(err)
+	}
+	switch command := r.command; {
 	case e.admission.stale && command.Flags&Stale == 0:
 		return Error("ERR Can not execute the command on a stale replica")
 	case s.readOnly && command.Flags&(Write|Replicated) != 0:

@@ -21,11 +21,15 @@ type tableSlot struct {
 // the server runs, so it needs no lock.
 type Table struct {
 	all   []*Command
+	count int
 	slots [tableSlots]tableSlot
 }
 
 // All returns the commands in the order of registration.
 func (t *Table) All() []*Command { return t.all }
+
+// Count returns the number of commands and subcommands.
+func (t *Table) Count() int { return t.count }
 
 // Each yields every command, and after each its subcommands.
 func (t *Table) Each(yield func(*Command) bool) {
@@ -45,6 +49,11 @@ func (t *Table) Each(yield func(*Command) bool) {
 func (t *Table) Register(group Group, commands []Command) {
 	for _, c := range commands {
 		c.prepare(group)
+		c.ID = t.count
+		for i := range c.Subcommands {
+			c.Subcommands[i].ID = c.ID + 1 + i
+		}
+		t.count += 1 + len(c.Subcommands)
 		t.all = append(t.all, &c)
 		s := tableSlot{command: &c, folded: fold([]byte(c.Name))}
 		if len(c.Name) <= 8 && !strings.ContainsFunc(c.Name, func(r rune) bool { return r < 'a' || r > 'z' }) {

@@ -109,7 +109,11 @@ func exec(c *Call) error {
 	e.unwatchAll(client)
 	c.Reply.Array(len(tx.queue))
 	for i := range tx.queue {
-		e.call(client, &tx.queue[i])
+		if err := client.permit(InTransaction, &tx.queue[i]); err != nil {
+			e.refused(client, &tx.queue[i], errRevoked(err))
+		} else {
+			e.call(client, &tx.queue[i])
+		}
 	}
 	return nil
 }

@@ -76,9 +76,9 @@ func (e *Entry) removeRecord() {
 	e.unbind()
 }
 
-// Empty reports whether the entry has no value, or a collection with nothing in it.
+// Empty reports whether the entry has no value, or a collection with nothing in it. A stream is never empty.
 func (e *Entry) Empty() bool {
-	if !e.Exists() || e.kind == String {
+	if !e.Exists() || e.kind == String || e.kind == Stream {
 		return !e.Exists()
 	}
 	if e.record.has(flagLarge) {

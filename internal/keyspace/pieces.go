@@ -13,6 +13,8 @@ type Piece struct {
 	Kind Kind
 	// Body is bytes of a string, or a run of a collection.
 	Body datatypes.Run
+	// Trailer is set if Body is that of a datatypes.Trailed, which follows its nodes.
+	Trailer bool
 	// First is set on a key's first piece, and only then are the fields below.
 	First    bool
 	DB       int
@@ -32,10 +34,15 @@ func (e *Entry) Pieces(visit func(*Piece)) {
 		return
 	}
 	p.Len = large.Len()
+	visit(&p) // As in a snapshot, the head has no body.
+	p.First = false
 	for nodes, id := large.Nodes(), large.Nodes().First; id != 0; id = nodes.Node(id).Next {
 		p.Body.Bytes = nodes.Bytes(id)
 		visit(&p)
-		p.First = false
+	}
+	if trailed, ok := large.(datatypes.Trailed); ok {
+		p.Body.Bytes, p.Trailer = trailed.AppendTrailer(nil), true
+		visit(&p)
 	}
 }
 
@@ -56,6 +63,7 @@ const (
 	formWhole = iota
 	formHead
 	formMore
+	formTrailer
 
 	pieceHeaderBytes = 20
 )
@@ -83,8 +91,8 @@ func (b *Batch) Pieces(visit func(*Piece)) {
 	for rest := *b; len(rest) > 0; {
 		form, header := rest[0], rest[:pieceHeaderBytes]
 		keySize, bodySize := binary.LittleEndian.Uint32(header[4:]), binary.LittleEndian.Uint32(header[8:])
-		p.Kind, p.First, p.DB = Kind(header[1]), form != formMore, int(binary.LittleEndian.Uint16(header[2:]))
-		p.Deadline = int64(binary.LittleEndian.Uint64(header[12:]))
+		p.Kind, p.First, p.DB = Kind(header[1]), form < formMore, int(binary.LittleEndian.Uint16(header[2:]))
+		p.Trailer, p.Deadline = form == formTrailer, int64(binary.LittleEndian.Uint64(header[12:]))
 		if rest = rest[pieceHeaderBytes:]; form == formHead {
 			p.Len, rest = int(binary.LittleEndian.Uint64(rest)), rest[8:]
 		}

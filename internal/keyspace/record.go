@@ -17,10 +17,13 @@ const (
 	Hash
 	Set
 	SortedSet
+	Stream
 )
 
 // String returns the name that TYPE gives.
-func (k Kind) String() string { return [...]string{"none", "string", "list", "hash", "set", "zset"}[k] }
+func (k Kind) String() string {
+	return [...]string{"none", "string", "list", "hash", "set", "zset", "stream"}[k]
+}
 
 // A record is the block that holds a key, and runs on past its end:
 //

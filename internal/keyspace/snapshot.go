@@ -1,6 +1,7 @@
 package keyspace
 
 import (
+	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/chain"
 	"github.com/redpoll/redpoll/internal/memory"
 	"github.com/redpoll/redpoll/internal/table"
@@ -33,17 +34,19 @@ type Snapshot struct {
 type Outline struct {
 	Sizes     []Size // by database
 	Libraries []string
+	Streams   StreamFeatures
 }
 
 // A Size is how many keys a database has, and how many of them have a deadline.
 type Size struct{ Keys, Deadlines int }
 
 type longValue struct {
-	head  Batch // until it is read
-	kind  Kind
-	nodes *chain.Frozen
-	block memory.Ref
-	rest  []byte // of the block
+	head    Batch // until it is read
+	kind    Kind
+	nodes   *chain.Frozen
+	block   memory.Ref
+	rest    []byte // of the block
+	trailer []byte
 }
 
 const (
@@ -54,7 +57,7 @@ const (
 
 // StartSnapshot starts the only snapshot, between commands. It must be read to its end.
 func (ks *Keyspace) StartSnapshot() *Snapshot {
-	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: Outline{Libraries: ks.Libraries.Sources()}}
+	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: Outline{Libraries: ks.Libraries.Sources(), Streams: ks.streamFeatures()}}
 	for i := range ks.dbs {
 		c := ks.dbs[i].contents
 		c.snapshotDB, c.inSnapshot = i, true
@@ -132,6 +135,9 @@ func (s *Snapshot) take(b *Batch, db int, r record) {
 	case r.has(flagLarge):
 		large := ks.larges.get(value)
 		long.nodes, length = large.Nodes().Freeze(), large.Len()
+		if trailed, ok := large.(datatypes.Trailed); ok {
+			long.trailer = trailed.AppendTrailer(nil)
+		}
 	case length > maxCopiedBytes && long.kind == String:
 		long.rest, s.pinned[long.block] = value, false
 	default:
@@ -160,9 +166,14 @@ func (s *Snapshot) readLong(b *Batch) {
 			delete(s.pinned, v.block)
 		}
 	}
-	if b.end(start, len(*b)-start-pieceHeaderBytes); !more {
-		s.long[0], s.long = longValue{}, s.long[1:]
+	if b.end(start, len(*b)-start-pieceHeaderBytes); more {
+		return
 	}
+	if v.trailer != nil {
+		b.end(b.begin(formTrailer, v.kind, 0, nil, 0, 0), len(v.trailer))
+		*b = append(*b, v.trailer...)
+	}
+	s.long[0], s.long = longValue{}, s.long[1:]
 }
 
 // preserve precedes any change to a key that exists.

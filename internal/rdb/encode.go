@@ -18,16 +18,19 @@ type Encoder struct {
 	bytes   []byte
 	crc     uint64
 	db      int
+	version int
+	payload bool // of DUMP, which has no place for an AUX field
+	stream  streamEncoder
 	scratch pack.Scratch
 }
 
 // NewEncoder starts a file, in the oldest version that can hold what the outline says.
 func NewEncoder(fields []Aux, outline keyspace.Outline) *Encoder {
-	version := writtenVersion
+	version := versionForStreams(outline.Streams)
 	if len(outline.Libraries) > 0 {
-		version = functionsVersion
+		version = max(version, functionsVersion)
 	}
-	e := &Encoder{bytes: fmt.Appendf(nil, "REDIS%04d", version), db: -1}
+	e := &Encoder{bytes: fmt.Appendf(nil, "REDIS%04d", version), db: -1, version: version}
 	for _, field := range fields {
 		e.bytes = append(e.bytes, opAux)
 		e.text([]byte(field.Name))
@@ -55,13 +58,16 @@ func (e *Encoder) Add(p *keyspace.Piece) {
 		if p.Deadline != keyspace.NoDeadline {
 			e.bytes = binary.LittleEndian.AppendUint64(append(e.bytes, opExpireMs), uint64(p.Deadline))
 		}
-		e.bytes = append(e.bytes, typeOf(p.Kind))
+		e.bytes = append(e.bytes, e.typeOf(p.Kind))
 		e.text(p.Key)
 	}
 	e.value(p)
 }
 
-func typeOf(kind keyspace.Kind) byte {
+func (e *Encoder) typeOf(kind keyspace.Kind) byte {
+	if kind == keyspace.Stream {
+		return e.streamType()
+	}
 	return [...]byte{
 		keyspace.String: typeString, keyspace.List: typeList, keyspace.Hash: typeHash,
 		keyspace.Set: typeSet, keyspace.SortedSet: typeSortedSet,
@@ -69,6 +75,10 @@ func typeOf(kind keyspace.Kind) byte {
 }
 
 func (e *Encoder) value(p *keyspace.Piece) {
+	if p.Kind == keyspace.Stream {
+		e.streamPiece(p)
+		return
+	}
 	if p.First {
 		e.bytes = appendLength(e.bytes, p.Len)
 	}
@@ -116,7 +126,11 @@ func (e *Encoder) Take(last bool) []byte {
 
 // Dump returns the payload that DUMP gives for a key that exists.
 func Dump(entry *keyspace.Entry) []byte {
-	e := Encoder{bytes: []byte{typeOf(entry.Kind())}}
+	e := Encoder{version: writtenVersion, payload: true}
+	if entry.Kind() == keyspace.Stream {
+		e.version = versionForStream(entry)
+	}
+	e.bytes = append(e.bytes, e.typeOf(entry.Kind()))
 	entry.Pieces(e.value)
-	return sealPayload(e.bytes, writtenVersion)
+	return sealPayload(e.bytes, e.version)
 }

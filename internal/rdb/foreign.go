@@ -3,8 +3,6 @@ package rdb
 // What Redpoll cannot hold is still read to its end, which tells it from damage
 // and lets a check go on past it.
 
-const streamIDBytes = 16
-
 // skipForeign passes over a value and says what it was.
 func (d *decoder) skipForeign(valueType byte) string {
 	switch valueType {
@@ -16,12 +14,9 @@ func (d *decoder) skipForeign(valueType byte) string {
 		name := moduleName(d.number())
 		d.skipModuleItems()
 		return "a value of the module type " + name
-	case typeArray:
-		d.skipArray()
-		return "an array"
 	}
-	d.skipStream(valueType)
-	return "a stream"
+	d.skipArray()
+	return "an array"
 }
 
 // moduleName spells out the nine letters that a module's id holds above its version.
@@ -73,66 +68,6 @@ func (d *decoder) skipArray() {
 			d.fail("an array has an element of an unknown kind")
 		}
 	}
-}
-
-func (d *decoder) skipStream(valueType byte) {
-	for range d.each {
-		if len(d.text()) != streamIDBytes {
-			d.fail("a stream's node has no id")
-		}
-		d.unpack(listpack, func([]byte) {})
-	}
-	d.skipNumbers(3) // the length and the last id
-	if valueType >= typeStream2 {
-		d.skipNumbers(5) // the first id, the highest deleted id, and how many were ever added
-	}
-	for range d.each {
-		d.skipConsumerGroup(valueType)
-	}
-	if valueType >= typeStream4 {
-		d.skipProducers()
-	}
-}
-
-func (d *decoder) skipConsumerGroup(valueType byte) {
-	d.skipText()
-	d.skipNumbers(2) // the last id delivered
-	if valueType >= typeStream2 {
-		d.number() // how many were read
-	}
-	for range d.each { // pending entries
-		d.take(streamIDBytes + 8)
-		d.number()
-	}
-	for range d.each { // consumers
-		d.skipText()
-		if d.take(8); valueType >= typeStream3 {
-			d.take(8)
-		}
-		d.skipStreamIDs()
-	}
-	if valueType >= typeStream5 {
-		d.skipStreamIDs()
-	}
-}
-
-func (d *decoder) skipStreamIDs() {
-	for range d.each {
-		d.take(streamIDBytes)
-	}
-}
-
-// skipProducers passes over the tokens by which a stream knows repeated additions.
-func (d *decoder) skipProducers() {
-	d.skipNumbers(2)
-	for range d.each {
-		d.skipText()
-		for range d.each {
-			d.skipText()
-			d.skipNumbers(2)
-		}
-	}
-	d.skipNumbers(2)
 }
 
 // skipForeignRecord passes over a record that is no key, and says what would be

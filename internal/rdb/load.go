@@ -186,7 +186,7 @@ func (l *loader) readAux() {
 	// Old files have a field for each script, and Valkey's for each slot.
 	const maxFields = 1 << 16
 	field := Aux{Name: string(l.text())}
-	if field.Value = string(l.text()); l.err == nil && len(l.info.Aux) < maxFields {
+	if field.Value = string(l.text()); l.err == nil && !l.readStreamAux(field) && len(l.info.Aux) < maxFields {
 		l.info.Aux = append(l.info.Aux, field)
 	}
 }

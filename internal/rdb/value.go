@@ -51,6 +51,8 @@ func (d *decoder) value(valueType byte, draft *keyspace.Entry) {
 	case typeEarlyTimedHash, typeEarlyTimedHashListpack, typeTimedHash, typeTimedHashListpack:
 		d.hash, _ = draft.Hash()
 		d.readTimedHash(valueType)
+	case typeStream1, typeStream2, typeStream3, typeStream4, typeStream5:
+		d.readStream(valueType)
 	default:
 		d.foreign = d.skipForeign(valueType)
 	}

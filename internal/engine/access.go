@@ -1,0 +1,78 @@
+package engine
+
+// A User is whom a client acts as.
+type User struct {
+	Name string
+	// Rules is nil if the user may do everything.
+	Rules Rules
+}
+
+// A Context is where a request comes from, as ACL LOG names it.
+type Context string
+
+// The contexts.
+const (
+	AtTopLevel    Context = "toplevel"
+	InTransaction Context = "multi"
+	InScript      Context = "lua"
+)
+
+// Rules say what a user may do. A request has its command's arity.
+type Rules interface {
+	// Permit returns the error for a request that the client may not make, and records that.
+	Permit(c *Client, in Context, command *Command, args [][]byte) error
+	// Allows only answers.
+	Allows(command *Command, args [][]byte) bool
+}
+
+// Users are all the users of a server.
+type Users interface {
+	Default() *User
+	// Find returns nil if there is none of that name.
+	Find(name string) *User
+	// Authenticate makes the client act as a user, if the password is right.
+	Authenticate(c *Client, name, password []byte) error
+	// Certify makes a new client act as the user that its certificate names, if there is one.
+	Certify(c *Client)
+}
+
+// SetOpen says whether a new client is the default user without giving a password.
+func (e *Engine) SetOpen(open bool) { e.open.Store(open) }
+
+// Open needs no lock.
+func (e *Engine) Open() bool { return e.open.Load() }
+
+// NeedsAuth reports whether the client must give a password before anything else.
+func (c *Client) NeedsAuth() bool { return !c.Authenticated && !c.engine.Open() }
+
+func (c *Client) context() Context {
+	if c.tx != nil {
+		return InTransaction
+	}
+	return AtTopLevel
+}
+
+// errRevoked is for a queued command whose user has lost a permission by the time of EXEC.
+func errRevoked(err error) error { return err }
+
+// errInScript is for a command that a script may not call.
+func errInScript(err error) error { return err }
+
+func (c *Client) permit(in Context, r *request) error {
+	if c.User == nil || c.User.Rules == nil {
+		return nil
+	}
+	return c.User.Rules.Permit(c, in, r.command, r.args)
+}
+
+// Permits is redis.acl_check_cmd.
+func (s *Script) Permits(args [][]byte) (bool, error) {
+	command, user := s.engine.Commands.Resolve(args), s.caller.User
+	switch {
+	case command == nil:
+		return false, Error("ERR Invalid command passed to redis.acl_check_cmd()")
+	case !command.Accepts(len(args)):
+		return false, Error("ERR Wrong number of args for redis.acl_check_cmd()")
+	}
+	return user == nil || user.Rules == nil || user.Rules.Allows(command, args), nil
+}

@@ -20,6 +20,7 @@ import (
 type Config struct {
 	Port           int      // 0 means no TCP.
 	Bind           []string // A leading "-" marks an address that may be missing.
+	BindGiven      bool     // Bind was stated, and is not the default.
 	UnixSocket     string   // As given; listen on UnixSocketPath.
 	UnixSocketPerm os.FileMode
 	Dir            string // Absolute.
@@ -77,6 +78,7 @@ func Default() *Config {
 			s.field.set(c, value)
 		}
 	}
+	c.BindGiven = false
 	return c
 }
 
@@ -102,14 +104,17 @@ func (c *Config) Set(name, value string) error {
 	return nil
 }
 
-// UnixSocketPath is where to listen, or "" for nowhere. Redis changes into
+// Path returns the file that a setting names, or "" for none. Redis changes into
 // dir, so a relative path starts there. An embedded server cannot do the same.
-func (c *Config) UnixSocketPath() string {
-	if c.UnixSocket == "" || filepath.IsAbs(c.UnixSocket) {
-		return c.UnixSocket
+func (c *Config) Path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
 	}
-	return filepath.Join(c.Dir, c.UnixSocket)
+	return filepath.Join(c.Dir, name)
 }
+
+// UnixSocketPath is where to listen, or "" for nowhere.
+func (c *Config) UnixSocketPath() string { return c.Path(c.UnixSocket) }
 
 func findAtStart(name string) (*setting, error) {
 	if s := find(name); s != nil {

@@ -44,7 +44,7 @@ func intField[T int | int64](at func(*Config) *T) field {
 
 var bindField = field{
 	get: func(c *Config) string { return strings.Join(c.Bind, " ") },
-	set: func(c *Config, value string) { c.Bind = strings.Fields(value) },
+	set: func(c *Config, value string) { c.Bind, c.BindGiven = strings.Fields(value), true },
 }
 
 var socketPermField = field{

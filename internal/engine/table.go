@@ -179,3 +179,9 @@ func Is(arg []byte, word string) bool {
 	}
 	return true
 }
+
+// Original returns a top-level command by the name it was registered under, whatever rename-command has done, or nil.
+func (t *Table) Original(name []byte) *Command { return t.Find(name) }
+
+// ResolveLogged is Resolve for a request from the log or from a master.
+func (t *Table) ResolveLogged(args [][]byte) *Command { return t.Resolve(args) }

@@ -1,0 +1,75 @@
+package vm
+
+import lua "github.com/yuin/gopher-lua"
+
+const (
+	// A step is about one instruction, or some 10 ns.
+	stepsPerPoll = 50_000
+	stepsPerTick = 10
+	bytesPerStep = 16
+)
+
+// budget counts down to the next poll and to the next measuring of memory.
+// Charges only say when to measure, so garbage never counts against the limit.
+type budget struct {
+	steps     int
+	allowance int64
+	// largest is the largest charge so far. One instruction can compare or hash
+	// a whole string, so polls come sooner when strings may be long.
+	largest int
+}
+
+func (v *VM) resetBudget() {
+	v.budget = budget{steps: stepsPerPoll, allowance: v.options.MaxMemory()}
+}
+
+// Tick accounts for about 100 ns of work. A Go function that may run long calls it
+// in each turn of its loop, during a run only. It throws if the script is killed.
+func (v *VM) Tick() { v.spend(stepsPerTick) }
+
+func (v *VM) spend(steps int) {
+	if v.steps -= steps; v.steps < 0 {
+		v.poll()
+	}
+}
+
+func (v *VM) poll() {
+	v.steps = stepsPerPoll / (1 + v.largest>>14)
+	if v.options.Poll() {
+		panic(&Error{Kind: Killed, Value: lua.LString("script killed")})
+	}
+}
+
+// Charge accounts for bytes that a Go function is about to allocate, and for the
+// time to fill them, during a run only. It throws if the script is killed, or if
+// they and all that the script can reach would pass MaxMemory. What Go alone holds
+// is not seen, so a buffer that grows calls Fit as well.
+func (v *VM) Charge(bytes int) {
+	v.largest = max(v.largest, bytes)
+	v.reserve(bytes)
+	v.spend(1 + bytes/bytesPerStep)
+}
+
+func (v *VM) reserve(bytes int) {
+	if v.allowance -= int64(bytes); v.allowance < 0 {
+		v.Fit(bytes)
+	}
+}
+
+// Fit throws unless this many bytes, held by Go alone, fit beside the script's
+// own. It charges nothing, and is cheap while they clearly fit.
+func (v *VM) Fit(bytes int) {
+	if int64(bytes) <= v.allowance {
+		return
+	}
+	limit := v.options.MaxMemory()
+	free := limit - int64(bytes)
+	if free >= 0 {
+		free -= v.measure()
+	}
+	if free < 0 {
+		panic(&Error{Kind: OutOfMemory, Value: lua.LString("not enough memory")})
+	}
+	// Close to the limit, measuring after every few bytes would take for ever.
+	v.allowance = max(free, limit/8)
+}

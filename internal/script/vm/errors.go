@@ -1,0 +1,84 @@
+package vm
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// ErrorKind says why a run ended early.
+type ErrorKind int
+
+const (
+	Raised      ErrorKind = iota // A Lua error that nothing caught.
+	Killed                       // Poll said so. No script can catch it.
+	OutOfMemory                  // The run passed MaxMemory. No script can catch it.
+)
+
+// Error is how a run failed.
+type Error struct {
+	Kind  ErrorKind
+	Value lua.LValue // What was raised; a short text for the other kinds.
+	// Source is the chunk name as given to Compile, and Line the line, of the
+	// innermost Lua function. They are empty if none was running.
+	Source string
+	Line   int
+}
+
+func (e *Error) Error() string { return Describe(e.Value) }
+
+// Raise throws any value as it is, like lua_error.
+func Raise(value lua.LValue) { panic(&Error{Value: value}) }
+
+// Errorf throws a text that starts with the calling line, like luaL_error.
+func Errorf(L *lua.LState, format string, args ...any) {
+	Raise(lua.LString(position(caller(L)) + fmt.Sprintf(format, args...)))
+}
+
+// runtimeError throws an error of the machine itself, which has a position only
+// if Lua code is running.
+func runtimeError(L *lua.LState, message string) {
+	Raise(lua.LString(position(visible(stateOf(L).currentFrame)) + message))
+}
+
+// Caller returns the chunk name and line that called the running Go function,
+// or "" and 0 if Go called it.
+func Caller(L *lua.LState) (source string, line int) {
+	if f := caller(L); f != nil && !f.Fn.IsG {
+		return codeOf(f.Fn.Proto).chunkName, lineOf(f)
+	}
+	return "", 0
+}
+
+func caller(L *lua.LState) *frame {
+	if f := visible(stateOf(L).currentFrame); f != nil {
+		return visible(f.Parent)
+	}
+	return nil
+}
+
+// visible skips helpers, which stand for instructions and not for calls.
+// They alone have no environment.
+func visible(f *frame) *frame {
+	for f != nil && f.Fn.Env == nil {
+		f = f.Parent
+	}
+	return f
+}
+
+func lineOf(f *frame) int { return f.Fn.Proto.DbgSourcePositions[max(f.Pc-1, 0)] }
+
+func position(f *frame) string {
+	if f == nil || f.Fn.IsG {
+		return ""
+	}
+	return f.Fn.Proto.SourceName + ":" + strconv.Itoa(lineOf(f)) + ": "
+}
+
+// beforeNUL returns as much of s as C would see.
+func beforeNUL(s string) string {
+	s, _, _ = strings.Cut(s, "\x00")
+	return s
+}

@@ -201,6 +201,15 @@ func (z *SortedSet) Walk(from, to int, reverse bool, yield func(Scored) bool) {
 	}
 }
 
+// From yields the members whose scores are at least one, in order.
+func (z *SortedSet) From(score float64, yield func(Scored) bool) {
+	if z.large != nil {
+		z.large.list.From(score, yield)
+	} else {
+		z.run().From(score, yield)
+	}
+}
+
 // All yields every member in order.
 func (z *SortedSet) All(yield func(Scored) bool) { z.Walk(0, z.Len(), false, yield) }
 

@@ -56,13 +56,18 @@ func documentedWords(docs harness.Reply) []string {
 	return found
 }
 
+// valkeyCommands are those that Redis lacks, for which Valkey is the authority.
+var valkeyCommands = []string{"delifeq"}
+
 // Cluster clients route by these entries, so each must be Redis's own.
 func TestCommandInfoEqualsRedis(t *testing.T) {
 	for _, protocol := range []string{"2", "3"} {
 		t.Run("RESP"+protocol, func(t *testing.T) {
 			redis := harness.StartRedis(t, nil).Dial(t)
 			redpoll := harness.StartRedpoll(t, harness.Config{}).Dial(t)
+			valkey := harness.Valkey.Start(t, t.TempDir(), nil).Dial(t)
 			redis.Must("HELLO", protocol)
+			valkey.Must("HELLO", protocol)
 			redpoll.Must("HELLO", protocol)
 
 			entries := redpoll.Must("COMMAND").Elems
@@ -73,7 +78,11 @@ func TestCommandInfoEqualsRedis(t *testing.T) {
 				entries = append(entries[1:], listed.Elems[9].Elems...)
 
 				name := listed.Elems[0].Text
-				want := comparableInfo(redis.Must("COMMAND", "INFO", name).Elems[0])
+				authority := redis
+				if slices.Contains(valkeyCommands, name) {
+					authority = valkey
+				}
+				want := comparableInfo(authority.Must("COMMAND", "INFO", name).Elems[0])
 				assert.Equal(t, want, comparableInfo(listed), "%s in COMMAND", name)
 				if got := comparableInfo(redpoll.Must("COMMAND", "INFO", name).Elems[0]); got != comparableInfo(listed) {
 					assert.Equal(t, want, got, "COMMAND INFO %s", name)

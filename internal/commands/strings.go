@@ -33,6 +33,8 @@ var stringCommands = []command{
 		Since: "8.4.0", Syntax: "key:key", Summary: "Gives the XXH3 digest of a string, for use in IFDEQ and IFDNE."},
 	{Name: "delex", Arity: -2, Flags: writes | fast, Keys: key(remove | engine.VariableFlags), FindKeys: delexKeys, Run: delex,
 		Since: "8.4.0", Syntax: "key:key [" + comparisonSyntax + "]", Summary: "Deletes a key if its string passes a comparison."},
+	{Name: "delifeq", Arity: 3, Flags: writes | fast, Keys: key(engine.RM | engine.Delete), Run: delifeq,
+		Since: "9.0.0", Syntax: "key:key value", Summary: "Deletes a key if its string equals a value. It comes from Valkey."},
 }
 
 // replyString replies with a key's string, or null.
@@ -196,10 +198,22 @@ func delex(c *call) error {
 			return err
 		}
 	}
+	deleteIf(c, e, passes)
+	return nil
+}
+
+func delifeq(c *call) error {
+	e := c.Write(1)
+	value, err := e.Text()
+	deleteIf(c, e, err == nil && string(value) == string(c.Args[2]))
+	return err
+}
+
+// deleteIf deletes a key that has passed a test, and replies whether it did.
+func deleteIf(c *call, e *keyspace.Entry, passes bool) {
 	deleted := passes && deleteKey(e)
 	if deleted {
 		c.LogAs("DEL", e.Name())
 	}
 	c.Reply.Flag(deleted)
-	return nil
 }

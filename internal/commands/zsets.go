@@ -96,23 +96,25 @@ func zadd(implied zaddFlags) handler {
 			}
 			scores = append(scores, score)
 		}
-		return addScored(c, flags, scores, c.Args[first:])
+		_, err = addScored(c, flags, scores, c.Args[first+1:], 2)
+		return err
 	}
 }
 
-func addScored(c *call, flags zaddFlags, scores []float64, pairs [][]byte) error {
+// addScored gives scores to the members that lie a step apart in args, and reports whether any changed.
+func addScored(c *call, flags zaddFlags, scores []float64, args [][]byte, step int) (bool, error) {
 	e := c.Write(1)
 	z, err := e.SortedSet()
 	if err != nil {
-		return err
+		return false, err
 	}
 	var m datatypes.Member
 	var score float64
 	before, changed, permitted := z.Len(), 0, false
 	for i := range scores {
-		z.Find(&m, pairs[2*i+1])
+		z.Find(&m, args[step*i])
 		if score, permitted = flags.apply(&m, scores[i]); math.IsNaN(score) {
-			return engine.Error("ERR resulting score is not a number (NaN)")
+			return false, engine.Error("ERR resulting score is not a number (NaN)")
 		}
 		if permitted && (!m.Exists || score != m.Score) {
 			z.Put(&m, score)
@@ -132,7 +134,7 @@ func addScored(c *call, flags zaddFlags, scores []float64, pairs [][]byte) error
 	if changed > 0 {
 		e.Changed(happened)
 	}
-	return nil
+	return changed > 0, nil
 }
 
 func replyScore(c *call, score float64, found bool) {

@@ -165,18 +165,9 @@ func zcombine(op zOperation) handler {
 		if op == zInterCard {
 			return replyLength(c, len(result), nil)
 		}
-		slices.SortFunc(result, func(a, b datatypes.Scored) int {
-			if a.Score != b.Score {
-				return cmp.Compare(a.Score, b.Score)
-			}
-			return bytes.Compare(a.Member, b.Member)
-		})
+		sortScored(result)
 		if c.Command.Flags&writes != 0 {
-			draft := c.DB.Draft()
-			z, _ := draft.SortedSet() // A draft has no type to be wrong.
-			z.Fill(result)
-			c.Reply.Count(len(result))
-			store(c, 1, draft, zsetEvent(c.Command.Name))
+			storeSorted(c, 1, result, zsetEvent(c.Command.Name))
 			if q.aggregate == aggregateCount {
 				logSortedSet(c, c.Peek(1)) // Only Redis 8.8 knows COUNT.
 			}
@@ -204,4 +195,22 @@ func logSortedSet(c *call, e *keyspace.Entry) {
 	if len(args) > 1 {
 		c.LogAs("ZADD", args...)
 	}
+}
+
+func sortScored(members []datatypes.Scored) {
+	slices.SortFunc(members, func(a, b datatypes.Scored) int {
+		if a.Score != b.Score {
+			return cmp.Compare(a.Score, b.Score)
+		}
+		return bytes.Compare(a.Member, b.Member)
+	})
+}
+
+// storeSorted stores members that are in order at the key at a position, and replies with their number.
+func storeSorted(c *call, position int, members []datatypes.Scored, stored keyspace.Event) {
+	draft := c.DB.Draft()
+	z, _ := draft.SortedSet() // A draft has no type to be wrong.
+	z.Fill(members)
+	c.Reply.Count(len(members))
+	store(c, position, draft, stored)
 }

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package hyperloglog
+
+func (r *Registers) mergeDense(other *Registers) { r.mergeWords(other) }

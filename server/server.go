@@ -31,7 +31,7 @@ import (
 
 const (
 	// Version is Redpoll's own.
-	Version = "0.1.0"
+	Version = "0.2.0"
 	// RedisVersion is the release of Redis that it answers as.
 	RedisVersion = commands.RedisVersion
 )
@@ -41,6 +41,9 @@ type Options struct {
 	// Port is the TCP port, or 0 for a free one. The "port" setting overrides it,
 	// and there 0 means no TCP, as in Redis.
 	Port int
+	// Public has a server that starts with a password and no "bind" setting listen on
+	// every address, as the redpoll command does. Otherwise only "bind" takes it off loopback.
+	Public bool
 	// Listener, if set, is served in place of a TCP port. The server closes it.
 	Listener net.Listener
 	// Dir is where the data is kept. The "dir" setting overrides it. With neither,
@@ -49,12 +52,21 @@ type Options struct {
 	// ConfigFile, if set, names a file in the form of redis.conf. Settings override
 	// it, and CONFIG REWRITE updates it.
 	ConfigFile string
+	// ConfigText is more text in that form, read after the file.
+	ConfigText []byte
+	// Directives are further lines of it, each a name and its words, as in
+	// {"user", "alice", "on", ">secret", "~*", "+@all"} or {"rename-command", "FLUSHALL", ""}.
+	Directives [][]string
 	// Settings are values by name, as the command line takes them.
 	Settings map[string]string
 	// Logger gets the messages that the loglevel setting lets through. If nil, nothing is logged.
 	Logger *slog.Logger
 	// Progress, if set, is told how many bytes of the data on disk are loaded.
 	Progress func(loaded, total int64)
+	// Configured, if set, is shown the settings before anything is opened, and after each
+	// CONFIG SET. An error stops the start, and is only logged later. It takes on the settings
+	// that concern the whole process, such as pidfile and logfile, which are refused without it.
+	Configured func(setting func(name string) string) error
 	// Now is the clock by which keys expire and waits time out. It defaults to
 	// time.Now, and is called from several goroutines.
 	Now func() time.Time
@@ -69,6 +81,7 @@ type Server struct {
 	store      *persistence.Manager
 	node       *replication.Node
 	configFile string
+	configured func(setting func(name string) string) error
 	hub        *pubsub.Hub
 	users      *acl.Registry
 	scripts    *script.Host
@@ -136,6 +149,7 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 // assemble wires the parts of a server together.
 func assemble(cfg *config.Config, options Options) *Server {
 	s := &Server{runID: engine.NewID(), configFile: options.ConfigFile, stops: make(chan stopRequest, 1), done: make(chan struct{})}
+	s.configured = options.Configured
 	s.logLevel.Set(cfg.LogLevel)
 	clock := options.Now
 	if clock == nil {

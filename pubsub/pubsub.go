@@ -5,6 +5,7 @@
 package pubsub
 
 import (
+	"iter"
 	"strconv"
 
 	"github.com/tidwall/redcon"
@@ -44,6 +45,19 @@ func New(e *engine.Engine) *Hub {
 // Counts returns how many channels, patterns and shard channels have subscribers.
 func (h *Hub) Counts() (channels, patterns, shards int) {
 	return len(h.channels.list), len(h.patterns.list), len(h.shards.list)
+}
+
+// Subscriptions yields the names that a client listens to, and whether each is a pattern.
+func (h *Hub) Subscriptions(c *engine.Client) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for _, s := range []*space{&h.channels, &h.patterns, &h.shards} {
+			for name := range s.places[c] {
+				if !yield(name, s == &h.patterns) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // publish returns the number of deliveries.

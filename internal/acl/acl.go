@@ -1,61 +1,197 @@
 // Package acl holds the users of a server, and the rules on what each may do.
+//
+// A user has selectors. Each is a set of commands, key patterns and channel patterns,
+// and a request is allowed if one selector allows all of it.
+//
+// Invariant: rules are applied to a copy of a user's profile, which is put in force
+// only if all of them are valid. Clients point at the user, and so see it at once.
 package acl
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
+	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/pubsub"
 )
+
+const defaultName = "default"
 
 // A Registry is the users of one server. The engine's lock guards it.
 type Registry struct {
-	engine *engine.Engine
-	user   engine.User
+	engine      *engine.Engine
+	hub         *pubsub.Hub
+	catalogue   catalogue
+	users       map[string]*user
+	defaultUser *user
+	log         denialLog
 }
 
 // New registers the ACL commands and becomes the engine's Users.
 func New(e *engine.Engine) *Registry {
-	r := &Registry{engine: e, user: engine.User{Name: "default"}}
+	r := &Registry{engine: e, users: map[string]*user{}}
+	r.defaultUser = r.ensure(defaultName)
 	e.Users = r
-	e.OnConfig(func(_, next *config.Config) (func(), error) {
-		return func() { e.SetOpen(next.RequirePass == "") }, nil
+	e.Commands.Register(engine.GroupServer, r.commands())
+	e.OnConfig(func(old, next *config.Config) (func(), error) {
+		if old.RequirePass == next.RequirePass {
+			return nil, nil
+		}
+		return func() { r.install(defaultName, r.defaultUser.profile.requiring(next.RequirePass)) }, nil
 	})
 	return r
 }
 
+// Police lets the registry see which subscribers have lost a channel.
+func (r *Registry) Police(hub *pubsub.Hub) { r.hub = hub }
+
 // Start makes the users that the settings ask for, once every command is registered.
 func (r *Registry) Start() error {
-	r.engine.SetOpen(r.engine.Config().RequirePass == "")
+	r.catalogue = newCatalogue(&r.engine.Commands)
+	cfg := r.engine.Config()
+	if cfg.ACLFile == "" {
+		return r.loadDirectives(cfg.Users)
+	}
+	if len(cfg.Users) > 0 {
+		return fmt.Errorf("%s: users are declared both here and in the aclfile: keep them in one place", cfg.Users[0].Origin)
+	}
+	if err := r.loadFile(); err != nil {
+		return fmt.Errorf("cannot load the users in %s: %w", r.filePath(), err)
+	}
+	return nil
+}
+
+func (r *Registry) loadDirectives(directives []config.UserDirective) error {
+	profiles := map[string]*profile{}
+	for _, d := range directives {
+		if err := r.declare(profiles, d.Words); err != nil {
+			return fmt.Errorf("%s: %w", d.Origin, err)
+		}
+	}
+	r.replaceAll(profiles)
 	return nil
 }
 
 // Directives returns the words after "user" of each line that CONFIG REWRITE should write.
-func (r *Registry) Directives() [][]string { return nil }
+func (r *Registry) Directives() (lines [][]string) {
+	if r.engine.Config().ACLFile != "" {
+		return nil
+	}
+	for _, name := range r.names() {
+		// A needless line for the default user would override a later edit of requirepass.
+		if words := r.users[name].profile.words(toStore); name != defaultName || !slices.Equal(words, r.impliedDefault().words(toStore)) {
+			lines = append(lines, append([]string{name}, words...))
+		}
+	}
+	return lines
+}
+
+// impliedDefault is the default user when nothing but requirepass speaks of it.
+func (r *Registry) impliedDefault() *profile {
+	root := newSelector(&r.catalogue, true)
+	root.allKeys = true
+	root.resetCommands(true)
+	return (&profile{enabled: true, selectors: []*selector{root}}).requiring(r.engine.Config().RequirePass)
+}
+
+func (r *Registry) names() []string { return slices.Sorted(maps.Keys(r.users)) }
+
+func (r *Registry) ensure(name string) *user {
+	if r.users[name] == nil {
+		r.users[name] = &user{User: engine.User{Name: name}, registry: r}
+	}
+	return r.users[name]
+}
+
+// install puts a profile in force, for a user that may be new.
+func (r *Registry) install(name string, p *profile) {
+	u := r.ensure(name)
+	u.profile, u.NoPassword, u.Rules = p, p.noPassword, u
+	if p.selectors[0].allowsEverything() {
+		u.Rules = nil
+	}
+	if u == r.defaultUser {
+		r.engine.SetOpen(p.enabled && p.noPassword)
+	}
+}
+
+// replaceAll makes some profiles the only users, besides the default one.
+func (r *Registry) replaceAll(profiles map[string]*profile) {
+	if declared := profiles[defaultName]; declared == nil {
+		profiles[defaultName] = r.impliedDefault()
+	} else if password := r.engine.Config().RequirePass; password != "" && (declared.noPassword || !declared.accepts([]byte(password))) {
+		r.engine.Logger.Warn("requirepass has no effect, since the default user is declared with rules of its own")
+	}
+	maps.DeleteFunc(r.users, func(name string, _ *user) bool { return profiles[name] == nil })
+	for name, p := range profiles {
+		if r.install(name, p); slices.ContainsFunc(p.selectors, func(s *selector) bool { return s.databases != nil }) {
+			r.engine.Logger.Warn("rules that are limited to some databases are not supported, and allow nothing", "user", name)
+		}
+	}
+}
+
+// dropClients closes the connections whose user has gone, or has lost a channel that they listen to.
+func (r *Registry) dropClients(caller *engine.Client, changed func(*engine.User) bool) {
+	for _, c := range r.engine.Clients() {
+		if c.User == nil || !changed(c.User) {
+			continue
+		}
+		if u := r.users[c.User.Name]; u != nil && r.mayKeepListening(c, u.profile) {
+			continue
+		}
+		c.User, c.Authenticated = r.Default(), false
+		if c == caller {
+			c.Quit()
+		} else {
+			c.Kill()
+		}
+		c.Unsubscribe()
+	}
+}
+
+func (r *Registry) mayKeepListening(c *engine.Client, p *profile) bool {
+	if !c.Subscribed() || slices.ContainsFunc(p.selectors, func(s *selector) bool { return s.allChannels }) {
+		return true
+	}
+	if r.hub == nil {
+		return false
+	}
+	for name, isPattern := range r.hub.Subscriptions(c) {
+		if !slices.ContainsFunc(p.selectors, func(s *selector) bool { return s.allowsChannel([]byte(name), isPattern) }) {
+			return false
+		}
+	}
+	return true
+}
 
 // Default implements engine.Users.
-func (r *Registry) Default() *engine.User { return &r.user }
+func (r *Registry) Default() *engine.User { return &r.defaultUser.User }
 
 // Find implements engine.Users.
 func (r *Registry) Find(name string) *engine.User {
-	if name != r.user.Name {
-		return nil
+	if u := r.users[name]; u != nil {
+		return &u.User
 	}
-	return &r.user
+	return nil
 }
 
 // Certify implements engine.Users.
-func (r *Registry) Certify(*engine.Client) {}
+func (r *Registry) Certify(c *engine.Client) {
+	if u := r.users[c.Peer.CertificateName]; u != nil && u.profile.enabled {
+		c.User, c.Authenticated = &u.User, true
+		return
+	}
+	r.record(c, denialKind{reason: badCertificate, context: engine.AtTopLevel, username: clip([]byte(c.Peer.CertificateName))})
+}
 
 // Authenticate implements engine.Users.
-func (r *Registry) Authenticate(c *engine.Client, name, password []byte) error {
-	// Comparing digests takes the same time whatever the lengths.
-	required := r.engine.Config().RequirePass
-	given, wanted := sha256.Sum256(password), sha256.Sum256([]byte(required))
-	if string(name) != r.user.Name || required != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) != 1 {
-		return engine.Error("WRONGPASS invalid username-password pair or user is disabled.")
+func (r *Registry) Authenticate(c *engine.Call, name, password []byte) error {
+	if u := r.users[string(name)]; u != nil && u.profile.accepts(password) && u.profile.enabled {
+		c.Client.User, c.Client.Authenticated = &u.User, true
+		return nil
 	}
-	c.Authenticated = true
-	return nil
+	r.record(c.Client, denialKind{reason: badPassword, context: c.Context(), object: clip(c.Args[0]), username: clip(name)})
+	return engine.Error("WRONGPASS invalid username-password pair or user is disabled.")
 }

@@ -20,10 +20,10 @@ var connectionCommands = []command{
 		Since: "1.0.0", Syntax: "message", Summary: "Sends a message back."},
 	{Name: "select", Arity: 2, Flags: anytime | fast, Run: selectDB,
 		Since: "1.0.0", Syntax: "index:int", Summary: "Chooses the connection's database."},
-	{Name: "hello", Arity: -1, Flags: handshake, Run: hello,
+	{Name: "hello", Arity: -1, Flags: handshake, Run: hello, Secrets: helloSecrets,
 		Since: "6.0.0", Syntax: "[protover:int [AUTH username password] [SETNAME clientname]]", Summary: "Chooses the protocol and describes the server."},
-	{Name: "auth", Arity: -2, Flags: handshake, Run: auth,
-		Since: "1.0.0", Syntax: "[username] password", Summary: "Gives the password."},
+	{Name: "auth", Arity: -2, Flags: handshake, Run: auth, Secrets: engine.SecretsFrom(1),
+		Since: "1.0.0", Syntax: "[username] password", Summary: "Logs in as a user."},
 	{Name: "reset", Arity: 1, Flags: escape, Run: reset,
 		Since: "6.2.0", Summary: "Makes the connection like a new one."},
 	{Name: "quit", Arity: -1, Flags: escape, Run: quit, ReplacedBy: "closing the connection",
@@ -63,21 +63,34 @@ func selectDB(c *call) error {
 	return nil
 }
 
-const defaultUser = "default"
-
 func auth(c *call) error {
-	user := []byte(defaultUser)
+	user := []byte(c.Engine.Users.Default().Name)
 	switch {
 	case len(c.Args) > 3:
 		return errSyntax
+	case len(c.Args) == 3 && string(c.Args[1]) == "internal connection":
+		return engine.Error("ERR Cannot authenticate as an internal connection on non-cluster instances")
 	case len(c.Args) == 3:
 		user = c.Args[1]
-	case c.Engine.Open():
+	case c.Engine.Users.Default().NoPassword:
 		return engine.Error("ERR AUTH <password> called without any password configured for the default user. " +
 			"Are you sure your configuration is correct?")
 	}
 	c.Reply.OK()
-	return c.Engine.Users.Authenticate(c.Client, user, c.Args[len(c.Args)-1])
+	return c.Engine.Users.Authenticate(c, user, c.Args[len(c.Args)-1])
+}
+
+// helloSecrets finds the user and the password even in a request that HELLO refuses.
+func helloSecrets(args [][]byte) (positions []int) {
+	for i := 1; i < len(args); i++ {
+		if engine.Is(args[i], "setname") {
+			i++
+		} else if engine.Is(args[i], "auth") {
+			positions = append(positions, engine.SecretsFrom(i+1)(args[:min(i+3, len(args))])...)
+			i += 2
+		}
+	}
+	return positions
 }
 
 func hello(c *call) error {
@@ -106,7 +119,7 @@ func hello(c *call) error {
 		}
 	}
 	if authAt != 0 {
-		if err := c.Engine.Users.Authenticate(c.Client, c.Args[authAt], c.Args[authAt+1]); err != nil {
+		if err := c.Engine.Users.Authenticate(c, c.Args[authAt], c.Args[authAt+1]); err != nil {
 			return err
 		}
 	}
@@ -124,6 +137,9 @@ func hello(c *call) error {
 	c.Reply.Array(0)
 	return nil
 }
+
+// DescribeClient returns a client's line of CLIENT LIST.
+func DescribeClient(client *engine.Client) string { return describeClient(client) }
 
 func protocolVersion(client *engine.Client) int {
 	if client.Reply.RESP3 {

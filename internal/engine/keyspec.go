@@ -98,6 +98,9 @@ func (c *Command) KeysOf(keys []KeyUse, args [][]byte) (_ []KeyUse, ok bool) {
 		return append(keys, c.FindKeys(args)...), true
 	}
 	for _, spec := range c.Keys {
+		if spec.Index >= len(args) && !spec.Counted {
+			continue // These keys are optional, as PFMERGE's sources are.
+		}
 		first, last, ok := spec.span(args)
 		if !ok {
 			return keys[:0], false

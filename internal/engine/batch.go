@@ -85,7 +85,12 @@ func (l *Lane) parse(t *turn) {
 		if r.wire = data[r.start:at]; !c.parser.Verbatim {
 			r.wire = nil
 		}
-		if r.command = commands.Resolve(r.args); r.command != nil {
+		if c.internal {
+			r.command = commands.ResolveLogged(r.args)
+		} else {
+			r.command = commands.Resolve(r.args)
+		}
+		if r.command != nil {
 			l.addHints(int32(c.db.Index), r.command, r.args)
 			// A backlog of commands that each block must not be parsed anew for each.
 			if t.buffered && r.command.Flags&Blocking != 0 {

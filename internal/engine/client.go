@@ -196,7 +196,7 @@ func (e *Engine) register(c *Client) {
 	cfg := e.Config()
 	c.db, c.User, c.Authenticated = e.Keyspace.DB(0), e.Users.Default(), e.Open()
 	switch {
-	case len(e.clients) >= cfg.MaxClients:
+	case len(e.clients)+e.handshakes >= cfg.MaxClients:
 		c.Reply.Error("ERR max number of clients reached")
 	case cfg.ProtectedMode && e.Open() && !c.Peer.Local:
 		c.Reply.Error(errProtectedMode.Error())

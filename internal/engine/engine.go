@@ -56,6 +56,7 @@ type Engine struct {
 	clockStale bool // a command has run that may have taken long
 
 	clients      map[int64]*Client
+	handshakes   int // connections that are not clients yet
 	lastClientID int64
 	resetHooks   []func(*Client)
 	lane         *Lane   // the one that holds the lock, if it is a lane

@@ -50,7 +50,7 @@ func (r *Replayer) AsMaster(peer Peer, killed func()) *Client {
 
 // Vet returns why a command cannot be replayed, if it cannot. It needs no lock.
 func (r *Replayer) Vet(args [][]byte) error {
-	c := r.lane.engine.Commands.Resolve(args)
+	c := r.lane.engine.Commands.ResolveLogged(args)
 	if c != nil && (c.Flags&(Write|Replicated|Scripted) != 0 && c.Name != "migrate" || slices.Contains(harmless, c.Name)) {
 		return nil
 	}

@@ -10,6 +10,7 @@ package keyspace
 
 import (
 	"github.com/redpoll/redpoll/datatypes"
+	"github.com/redpoll/redpoll/datatypes/stream"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/memory"
 )
@@ -59,6 +60,7 @@ type Keyspace struct {
 	observer           Observer
 	dbs                []DB
 	larges             largeValues
+	streams            stream.Store
 	garbage            []releaser
 	sweeper            sweeper
 	defragmenter       defragmenter

@@ -28,6 +28,7 @@ type Store struct {
 	Scratch pack.Scratch
 	Random  *rand.Rand
 	seed    maphash.Seed
+	slots   []table.Slot // of the segment that is being swept
 }
 
 // NewStore returns a store with a heap of its own.
@@ -87,6 +88,7 @@ const (
 	shortItemBytes = 64
 	maxWideBytes   = 4 << 10
 	countBytes     = 2
+	timedBit       = 1 << 15 // of the count, for a hash that may hold deadlines
 )
 
 // packed is the small form of a collection: a count, then a body.
@@ -95,7 +97,15 @@ type packed struct {
 	bytes []byte
 }
 
-func (p *packed) count() int {
+func (p *packed) count() int  { return p.head() &^ timedBit }
+func (p *packed) timed() bool { return p.head()&timedBit != 0 }
+
+func (p *packed) markTimed() {
+	p.bytes = p.cell.Splice(0, 0, 0)
+	binary.LittleEndian.PutUint16(p.bytes, uint16(p.head()|timedBit))
+}
+
+func (p *packed) head() int {
 	if len(p.bytes) == 0 {
 		return 0
 	}
@@ -111,9 +121,9 @@ func (p *packed) admits(itemBytes int) bool {
 
 // splice opens a gap in the body, adds to the count, and returns the gap.
 func (p *packed) splice(at, remove, insert, added int) []byte {
-	count := p.count() + added
+	head := p.head() + added
 	switch {
-	case count == 0:
+	case head&^timedBit == 0:
 		p.bytes = p.cell.Splice(0, len(p.bytes), 0)
 		return nil
 	case len(p.bytes) == 0:
@@ -121,7 +131,7 @@ func (p *packed) splice(at, remove, insert, added int) []byte {
 	default:
 		p.bytes = p.cell.Splice(countBytes+at, remove, insert)
 	}
-	binary.LittleEndian.PutUint16(p.bytes, uint16(count))
+	binary.LittleEndian.PutUint16(p.bytes, uint16(head))
 	return p.bytes[countBytes+at:][:insert]
 }
 

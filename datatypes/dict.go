@@ -17,6 +17,7 @@ type dict struct {
 	index table.Table
 	nodes chain.Chain // a node's Tag is its dead bytes
 	pairs bool
+	timed int // how many entries have a deadline
 }
 
 const (
@@ -62,6 +63,9 @@ func (d *dict) clone() *dict {
 	clone.index = d.index.Clone(func(name uint64) uint64 {
 		return uint64(placeOf(copies[place(name).node()], place(name).offset()))
 	})
+	if d.timed > 0 {
+		clone.markDeadlines()
+	}
 	return clone
 }
 
@@ -111,11 +115,10 @@ func prefetchEntry(entry []byte) { memory.Prefetch(entry[:24]) }
 func (d *dict) at(p place) []byte { return d.nodes.At(p.node(), p.offset()) }
 
 func (d *dict) entrySize(entry []byte) int {
-	size := pack.Size(entry)
 	if d.pairs {
-		size += pack.Size(entry[size:])
+		return fieldSize(entry)
 	}
-	return size
+	return pack.Size(entry)
 }
 
 func (d *dict) hashOf(entry []byte) table.Hash {
@@ -195,11 +198,15 @@ func (d *dict) each(yield func(entry []byte) bool) {
 func (d *dict) scan(cursor uint64, count int, visit func(entry []byte)) uint64 {
 	var buffer [32]table.Slot
 	slots, cursor := d.index.Scan(cursor, count, buffer[:0])
+	d.visitSlots(slots, visit)
+	return cursor
+}
+
+func (d *dict) visitSlots(slots []table.Slot, visit func(entry []byte)) {
 	for i, slot := range slots {
 		if ahead := i + 8; ahead < len(slots) {
 			d.prefetch(place(slots[ahead].Name()))
 		}
 		visit(d.at(place(slot.Name())))
 	}
-	return cursor
 }

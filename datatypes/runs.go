@@ -29,9 +29,8 @@ func (r Run) body() []byte {
 	return r.Bytes
 }
 
-// Items visits the elements of a list, the members of a set, or if pairs is set
-// the fields and values of a hash in turn.
-func (r Run) Items(pairs bool, scratch *pack.Scratch, visit func(item []byte)) {
+// Items visits the elements of a list or the members of a set.
+func (r Run) Items(scratch *pack.Scratch, visit func(item []byte)) {
 	body := r.body()
 	if r.Packed && isIntset(body) {
 		for i := range PackedLen(r.Bytes) {
@@ -41,9 +40,7 @@ func (r Run) Items(pairs bool, scratch *pack.Scratch, visit func(item []byte)) {
 	}
 	for len(body) > 0 {
 		if pack.Dead(body) {
-			if body = body[pack.Size(body):]; pairs {
-				body = body[pack.Size(body):]
-			}
+			body = body[pack.Size(body):]
 			continue
 		}
 		var item []byte
@@ -51,6 +48,32 @@ func (r Run) Items(pairs bool, scratch *pack.Scratch, visit func(item []byte)) {
 		visit(item)
 	}
 }
+
+// Fields visits the fields of a hash, expired or not.
+func (r Run) Fields(scratch *pack.Scratch, visit func(name, value []byte, deadline int64)) {
+	for body := r.body(); len(body) > 0; {
+		if pack.Dead(body) {
+			body = body[fieldSize(body):]
+			continue
+		}
+		name, rest := pack.Next(body, scratch)
+		deadline, rest := cutDeadline(rest)
+		var value []byte
+		value, body = pack.Next(rest, scratch)
+		visit(name, value, deadline)
+	}
+}
+
+// NextDeadline is Hash.NextDeadline for a whole packed hash.
+func (r Run) NextDeadline() int64 {
+	if len(r.Bytes) == 0 {
+		return 0
+	}
+	return deadlineOf(r.body())
+}
+
+// NextDeadline is Hash.NextDeadline for a large one.
+func NextDeadline(hash Large) int64 { return hash.(*dict).nextDeadline() }
 
 // Scored visits the members of a sorted set.
 func (r Run) Scored(visit func(Scored)) {

@@ -69,10 +69,11 @@ func keeper(random *rand.Rand, n, count int) func() bool {
 	}
 }
 
+func (d *dict) randomPlace() place { return place(d.index.Random(d.store.Random).Name()) }
+
 func (d *dict) sample(count int, distinct bool, yield func(entry []byte) bool) {
 	if drawsAreCheaper(d.Len(), count, distinct) {
-		next := func() place { return place(d.index.Random(d.store.Random).Name()) }
-		draw(count, distinct, next, func(p place) bool { return yield(d.at(p)) })
+		draw(count, distinct, d.randomPlace, func(p place) bool { return yield(d.at(p)) })
 		return
 	}
 	keep := keeper(d.store.Random, d.Len(), count)

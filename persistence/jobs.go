@@ -23,9 +23,10 @@ const (
 
 // A job writes a snapshot to a file. One runs at a time.
 type job struct {
-	kind  jobKind
-	work  func(*job) error
-	begin func() []rdb.Aux // may be nil
+	kind    jobKind
+	work    func(*job) error
+	begin   func() []rdb.Aux // may be nil
+	dialect rdb.Dialect
 
 	mark     string
 	started  time.Time
@@ -72,7 +73,10 @@ func (m *Manager) newJob(kind jobKind) *job {
 	if kind == jobRewrite {
 		return &job{kind: kind, work: m.rewrite}
 	}
-	return &job{kind: kind, work: func(j *job) error { return m.saveAs(j, m.paths.snapshot) }}
+	return &job{kind: kind, work: func(j *job) error {
+		cfg := m.engine.Config()
+		return m.saveAs(j, cfg.Path(cfg.DBFileName))
+	}}
 }
 
 func (m *Manager) startJob(kind jobKind) { m.start(m.newJob(kind)) }

@@ -54,7 +54,7 @@ func (m *Manager) Congested() bool {
 
 // TempFile returns a file that has no name, and so cannot be left behind. It needs no lock.
 func (m *Manager) TempFile() (File, error) {
-	disk, dir := m.Disk, m.paths.dir
+	disk, dir := m.Disk, m.engine.Config().Dir
 	if disk == nil {
 		disk, dir = OS{}, os.TempDir()
 	}
@@ -71,12 +71,12 @@ func (m *Manager) TempFile() (File, error) {
 
 // Export writes a snapshot to a TempFile. begin is called at its instant, with the
 // lock held, and may add to its header. It takes the lock.
-func (m *Manager) Export(ctx context.Context, begin func() []rdb.Aux) (File, int64, error) {
+func (m *Manager) Export(ctx context.Context, dialect rdb.Dialect, begin func() []rdb.Aux) (File, int64, error) {
 	f, err := m.TempFile()
 	if err != nil {
 		return nil, 0, err
 	}
-	j := &job{kind: jobExport, begin: begin, work: func(j *job) error { return m.encodeSnapshot(j, f, nil) }}
+	j := &job{kind: jobExport, begin: begin, dialect: dialect, work: func(j *job) error { return m.encodeSnapshot(j, f, nil) }}
 	if err := m.run(ctx, j); err != nil {
 		return nil, 0, errors.Join(err, f.Close())
 	}
@@ -127,7 +127,7 @@ const discardedName = "discarded.rdb"
 func (m *Manager) Replace(ctx context.Context, r *io.SectionReader, how Replacement) error {
 	e := m.engine
 	if how.KeepOld && m.Disk != nil {
-		path := filepath.Join(m.paths.dir, discardedName)
+		path := e.Config().Path(discardedName)
 		if err := m.run(ctx, &job{kind: jobDiscard, work: func(j *job) error { return m.saveAs(j, path) }}); err != nil {
 			return fmt.Errorf("keep this server's own data in %s: %w", path, err)
 		}

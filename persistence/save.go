@@ -12,7 +12,7 @@ import (
 func (m *Manager) encodeSnapshot(j *job, f File, err error) error {
 	// Syncing as it goes keeps the last sync from holding up the log's.
 	const syncEveryBytes = 1 << 20
-	encoder := rdb.NewEncoder(j.aux, j.snapshot.Outline())
+	encoder := rdb.NewEncoder(j.aux, j.snapshot.Outline(), j.dialect)
 	var batch keyspace.Batch
 	var keys, synced int64
 	for more := true; more; m.engine.Yield() {

@@ -139,7 +139,7 @@ func (t *transfer) run(ctx context.Context) (err error) {
 		if t.replica.withoutKeys {
 			e.Do(func() { t.begin() })
 		} else {
-			x.file, x.size, x.err = store.Export(ctx, t.begin)
+			x.file, x.size, x.err = store.Export(ctx, rdb.Redis, t.begin)
 		}
 		ready <- x
 	}(ready)
@@ -175,7 +175,7 @@ func (x exported) framed() io.Reader {
 	if x.file != nil {
 		body = io.NewSectionReader(x.file, 0, x.size)
 	} else {
-		empty := rdb.NewEncoder(nil, keyspace.Outline{}).Take(true)
+		empty := rdb.NewEncoder(nil, keyspace.Outline{}, rdb.Redis).Take(true)
 		body, x.size = bytes.NewReader(empty), int64(len(empty))
 	}
 	return io.MultiReader(bytes.NewReader(fmt.Appendf(nil, "$%d\r\n", x.size)), body)

@@ -3,8 +3,6 @@ package tests
 import (
 	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
 )
 
 func TestHsetexWithoutDeadlines(t *testing.T) {
@@ -20,6 +18,5 @@ func TestHsetexWithoutDeadlines(t *testing.T) {
 	} {
 		d.pipeline(strings.Fields("HSETEX "+arguments), command{"HGETALL", "h"})
 	}
-	assert.Contains(t, d.redpoll.main.Do("HSETEX", "h", "PX", "100", "FIELDS", "1", "a", "b").Text, "not supported")
 	d.compareData()
 }

@@ -103,7 +103,10 @@ func restore(c *call) error {
 	e.NotifyReplaced(old)
 	if c.Logging() {
 		// The client's payload may be of a version that whoever reads the log refuses.
-		c.LogAs("RESTORE", c.Args[1], c.Digits(deadline), rdb.Dump(e), []byte("REPLACE"), []byte("ABSTTL"))
+		c.LogAs("RESTORE", c.Args[1], c.Digits(deadline), rdb.DumpUntimed(e), []byte("REPLACE"), []byte("ABSTTL"))
+		if e.Timed() {
+			logFieldDeadlines(c, e)
+		}
 	}
 	return nil
 }

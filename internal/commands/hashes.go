@@ -28,7 +28,7 @@ var hashCommands = []command{
 	{Name: "hdel", Arity: -3, Flags: writes | fast, Keys: key(remove), Member: 2, Run: hdel,
 		Since: "2.0.0", Syntax: "key:key field ...", Summary: "Removes fields."},
 	{Name: "hgetdel", Arity: -5, Flags: writes | fast, Keys: key(take), Member: 4, Run: hgetdel,
-		Since: "8.0.0", Syntax: "key:key <FIELDS numfields:int field ...>", Summary: "Reads fields and removes them."},
+		Since: "8.0.0", Syntax: "key:key" + fieldsSyntax, Summary: "Reads fields and removes them."},
 	{Name: "hgetall", Arity: 2, Flags: reads | brief, Keys: key(access), Run: listHash(true, true), Tips: engine.TipUnordered,
 		Since: "2.0.0", Syntax: "key:key", Summary: "Reads a whole hash."},
 	{Name: "hkeys", Arity: 2, Flags: reads | brief, Keys: key(access), Run: listHash(true, false), Tips: engine.TipUnordered,
@@ -58,7 +58,7 @@ func setFields(c *call) (added int, err error) {
 		return 0, c.ArityError()
 	}
 	e := c.Write(1)
-	h, err := e.Hash()
+	h, err := e.HashToWrite(c.Args[2:], 2)
 	if err != nil {
 		return 0, err
 	}
@@ -88,7 +88,7 @@ func hmset(c *call) error {
 
 func hsetnx(c *call) error {
 	e := c.Write(1)
-	h, err := e.Hash()
+	h, err := e.HashToWrite(c.Args[2:3], 1)
 	if err != nil {
 		return err
 	}
@@ -141,6 +141,10 @@ func hmget(c *call) error {
 
 func hlen(c *call) error {
 	h, err := c.Read(1).Hash()
+	if h.Small() {
+		return replyLength(c, h.Visible(h.Len()), err)
+	}
+	// Like DBSIZE, this counts what has expired but is not swept yet.
 	return replyLength(c, h.Len(), err)
 }
 
@@ -163,34 +167,40 @@ func deleteFields(c *call, e *keyspace.Entry, h *datatypes.Hash, names [][]byte,
 
 func hdel(c *call) error {
 	e := c.Write(1)
-	h, err := e.Hash()
+	h, err := e.HashToWrite(c.Args[2:], 1)
 	if err != nil {
 		return err
 	}
 	return replyLength(c, deleteFields(c, e, &h, c.Args[2:], func([]byte) {}), nil)
 }
 
-func hgetdel(c *call) error {
-	e, names := c.Write(1), c.Args[4:]
-	h, err := e.Hash()
-	if err != nil {
-		return err
-	}
+// trailingFields reads FIELDS, a count and the names, which follow the key.
+func trailingFields(c *call) ([][]byte, error) {
 	if !c.Is(2, "fields") {
-		return engine.Error("ERR Mandatory argument FIELDS is missing or not at the right position")
+		return nil, engine.Error("ERR Mandatory argument FIELDS is missing or not at the right position")
 	}
 	count, err := intAtLeast(c, 3, 1, "ERR Number of fields must be a positive integer")
+	if err == nil && count != len(c.Args[4:]) {
+		err = engine.Error("ERR The `numfields` parameter must match the number of arguments")
+	}
+	return c.Args[4:], err
+}
+
+func hgetdel(c *call) error {
+	e, err := writeHashKey(c)
 	if err != nil {
 		return err
 	}
-	if count != len(names) {
-		return engine.Error("ERR The `numfields` parameter must match the number of arguments")
+	names, err := trailingFields(c)
+	if err != nil {
+		return err
 	}
-	c.Reply.Array(count)
-	if deleteFields(c, e, &h, names, func(name []byte) { c.Reply.BulkOrNull(h.Get(name)) }) > 0 && c.Logging() {
-		c.LogAs("HDEL", append([][]byte{e.Name()}, names...)...)
+	h, err := e.HashToWrite(names, 1)
+	c.Reply.Array(len(names))
+	if deleteFields(c, e, &h, names, func(name []byte) { c.Reply.BulkOrNull(h.Get(name)) }) > 0 {
+		logOnKey(c, "HDEL", names)
 	}
-	return nil
+	return err
 }
 
 func listHash(names, values bool) handler {
@@ -199,10 +209,10 @@ func listHash(names, values bool) handler {
 		if err != nil {
 			return err
 		}
-		if names && values {
-			c.Reply.Map(h.Len())
+		if count := h.Visible(h.Len()); names && values {
+			c.Reply.Map(count)
 		} else {
-			c.Reply.Array(h.Len())
+			c.Reply.Array(count)
 		}
 		for name, value := range h.All {
 			if names {
@@ -222,7 +232,7 @@ func hincrby(c *call) error {
 		return err
 	}
 	e := c.Write(1)
-	h, err := e.Hash()
+	h, err := e.HashToWrite(c.Args[2:3], 1)
 	if err != nil {
 		return err
 	}
@@ -252,7 +262,7 @@ func hincrbyfloat(c *call) error {
 		return engine.Error("ERR value is NaN or Infinity")
 	}
 	e := c.Write(1)
-	h, err := e.Hash()
+	h, err := e.HashToWrite(c.Args[2:3], 1)
 	if err != nil {
 		return err
 	}
@@ -270,7 +280,7 @@ func hincrbyfloat(c *call) error {
 	}
 	h.Put(&f, sum)
 	e.ChangedFields(event(config.EventsHash, "hincrbyfloat"), c.Args[2:3])
-	c.LogAs("HSET", e.Name(), c.Args[2], sum)
+	logValues(c, [][]byte{c.Args[2], sum}, f.Deadline() != keyspace.NoDeadline)
 	c.Reply.Bulk(sum)
 	return nil
 }
@@ -284,7 +294,7 @@ func hrandfield(c *call) error {
 	if err != nil {
 		return err
 	}
-	return s.reply(c, h.Len(), func(count int) {
+	return s.reply(c, h.Visible(s.count), func(count int) {
 		h.Sample(count, s.distinct, func(name, value []byte) bool {
 			if s.paired {
 				c.Reply.Pair()

@@ -69,7 +69,9 @@ func encodingOf(e *keyspace.Entry) string {
 	if list, err := e.List(); err == nil {
 		return either(list.Compact(), "quicklist")
 	}
-	if h, err := e.Hash(); err == nil {
+	if h, err := e.Hash(); err == nil && h.Timed() && h.Compact() {
+		return "listpackex"
+	} else if err == nil {
 		return either(h.Compact(), "hashtable")
 	}
 	if z, err := e.SortedSet(); err == nil {

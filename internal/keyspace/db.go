@@ -18,6 +18,7 @@ type contents struct {
 	index           table.Table // names each key's record
 	deadlines       int
 	deadlineSeconds int64 // their sum, for the average
+	timedHashes     int
 
 	snapshotDB int  // its index when the last snapshot started
 	inSnapshot bool // which has not walked all of it yet
@@ -65,6 +66,9 @@ func (db *DB) Find(name []byte, hint *Hint, purpose Purpose) *Entry {
 			e.expire()
 		}
 	}
+	if e.Timed() {
+		e.checkFields(!ks.passive || purpose == ToWrite)
+	}
 	if purpose != ToPeek && e.Exists() {
 		if e.record.touch(ks.second); purpose == ToWrite {
 			e.preserve()
@@ -85,6 +89,16 @@ func (e *Entry) match(ref memory.Ref) bool {
 	}
 	e.bind(ref, r, end)
 	return true
+}
+
+func (ks *Keyspace) recordOf(slot table.Slot) record { return ks.heap.At(memory.Ref(slot.Name())) }
+
+// entryOf returns the key that a slot names as it lies, expired or not.
+func (db *DB) entryOf(slot table.Slot) *Entry {
+	e := db.lend()
+	e.name, e.hash = db.ks.Store.Scratch.Copy(db.ks.recordOf(slot).key()), slot.Hash()
+	e.match(memory.Ref(slot.Name()))
+	return e
 }
 
 // CountRead counts the lookup that gave this entry as a hit or a miss.
@@ -176,13 +190,28 @@ func (ks *Keyspace) scanSlots(c *contents, cursor uint64, count int, dst []table
 	return slots, cursor
 }
 
-// RandomKey returns a key, each with equal chance.
+// RandomKey returns a key, each with equal chance. Where nearly all have expired
+// it looks through a bounded number, and then settles for one that Len still counts.
 func (db *DB) RandomKey() (key []byte, found bool) {
-	// Hidden keys may be all there are.
-	for tries := 0; db.Len() > 0 && (!db.ks.passive || tries < 100); tries++ {
-		if r := db.liveRecord(db.index.Random(db.ks.Store.Random)); r != nil {
+	const maxDraws, maxScanned = 100, 1 << 16
+	ks := db.ks
+	for draws := 0; db.Len() > 0 && draws < maxDraws; draws++ {
+		if r := db.liveRecord(db.index.Random(ks.Store.Random)); r != nil {
 			return r.key(), true
 		}
 	}
-	return nil, false
+	var buffer [80]table.Slot
+	for cursor, scanned := uint64(0), 0; scanned < maxScanned; {
+		var slots []table.Slot
+		slots, cursor = ks.scanSlots(db.contents, cursor, 64, buffer[:0])
+		for _, slot := range slots {
+			if r := ks.recordOf(slot); !r.expiredAt(ks.expiredBefore) && !db.hidesAllFields(slot) {
+				return r.key(), true
+			}
+		}
+		if scanned += len(slots); cursor == 0 {
+			return nil, false
+		}
+	}
+	return ks.recordOf(db.index.Random(ks.Store.Random)).key(), true
 }

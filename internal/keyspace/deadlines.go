@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/redpoll/redpoll/internal/config"
-	"github.com/redpoll/redpoll/internal/memory"
 	"github.com/redpoll/redpoll/internal/table"
 )
 
@@ -76,8 +75,8 @@ func (e *Entry) expire() {
 
 // liveRecord returns the record that a slot names, unless its key has expired.
 func (db *DB) liveRecord(slot table.Slot) record {
-	r := record(db.ks.heap.At(memory.Ref(slot.Name())))
-	if !r.expiredAt(db.ks.expiredBefore) {
+	r := db.ks.recordOf(slot)
+	if !r.expiredAt(db.ks.expiredBefore) && (!r.timed() || !db.hidesAllFields(slot)) {
 		return r
 	}
 	db.Find(db.ks.Store.Scratch.Copy(r.key()), nil, ToPeek).Done()
@@ -87,10 +86,11 @@ func (db *DB) liveRecord(slot table.Slot) record {
 type sweeper struct {
 	nextDB int
 	slots  []table.Slot
+	fields [][]byte
 }
 
-// Sweep removes the expired keys of one segment of one database, and reports
-// whether any segment was due.
+// Sweep removes the expired keys and some expired fields of one segment of one
+// database, and reports whether any segment was due.
 func (ks *Keyspace) Sweep() (swept bool) {
 	if ks.passive {
 		return false
@@ -109,14 +109,27 @@ func (ks *Keyspace) Sweep() (swept bool) {
 
 func (db *DB) sweep(slots []table.Slot) {
 	const ahead = 16
-	earliest := int64(math.MaxInt64)
+	earliest, fieldBudget := int64(math.MaxInt64), 512
 	var survivor table.Hash
 	for i, slot := range slots {
 		if i+ahead < len(slots) {
 			db.ks.prefetchRecord(slots[i+ahead])
 		}
-		if r := db.liveRecord(slot); r != nil && r.has(flagDeadline) {
-			earliest, survivor = min(earliest, r.deadline()), slot.Hash()
+		r := db.ks.recordOf(slot)
+		next := r.deadline()
+		if r.expiredAt(db.ks.expiredBefore) {
+			e := db.entryOf(slot)
+			e.expire()
+			e.Done()
+			continue
+		}
+		if r.timed() {
+			if field := db.sweepFields(slot, &fieldBudget); field != NoDeadline && (next == NoDeadline || field < next) {
+				next = field
+			}
+		}
+		if next != NoDeadline {
+			earliest, survivor = min(earliest, next), slot.Hash()
 		}
 	}
 	// Removals can only merge segments, so the survivors still share one.

@@ -67,6 +67,9 @@ func (e *Entry) Delete() {
 }
 
 func (e *Entry) removeRecord() {
+	if e.record.timed() {
+		e.untime()
+	}
 	if !e.draft {
 		e.db.ks.epoch++
 		e.db.countDeadline(e.record.deadline(), -1)
@@ -98,17 +101,17 @@ func (e *Entry) ChangedFields(event Event, fields [][]byte) {
 	if ks.Watched {
 		ks.observer.KeyChanged(e.db.Index, e.name)
 	}
-	e.notify(event, fields)
-	if e.kind > String && e.Empty() {
-		e.Delete()
-		e.Notify(Deleted)
+	e.NotifyFields(event, fields)
+	if e.kind > String {
+		e.settle()
 	}
 }
 
 // Notify announces an event that is no change of its own.
-func (e *Entry) Notify(event Event) { e.notify(event, nil) }
+func (e *Entry) Notify(event Event) { e.NotifyFields(event, nil) }
 
-func (e *Entry) notify(event Event, fields [][]byte) {
+// NotifyFields is Notify for an event that concerns some fields of a hash.
+func (e *Entry) NotifyFields(event Event, fields [][]byte) {
 	if ks := e.db.ks; ks.Events&event.Class != 0 {
 		ks.observer.KeyEvent(e.db.Index, e.name, event, fields)
 	}

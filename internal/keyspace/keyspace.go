@@ -4,8 +4,8 @@
 // reads or edits through it. After a real change it calls Entry.Changed, the one
 // point from which the log, WATCH, blocked clients and notifications learn of it.
 //
-// Invariant: no lookup ever returns a key whose deadline has passed, and no
-// collection that is empty outlives the command that emptied it.
+// Invariant: no lookup ever returns a key or a field whose deadline has passed,
+// and no collection that is empty outlives the command that emptied it.
 package keyspace
 
 import (
@@ -33,10 +33,12 @@ type Observer interface {
 	KeyEvent(db int, key []byte, event Event, fields [][]byte)
 	// KeyExpired follows the removal of a key at its deadline.
 	KeyExpired(db int, key []byte)
+	// FieldsExpired follows the removal of fields of a hash at their deadlines.
+	FieldsExpired(db int, key []byte, fields [][]byte)
 }
 
 // Stats counts what lookups found.
-type Stats struct{ Hits, Misses, Expired int64 }
+type Stats struct{ Hits, Misses, Expired, ExpiredFields int64 }
 
 const maxLentEntries = 32
 
@@ -65,6 +67,7 @@ type Keyspace struct {
 	sweeper            sweeper
 	defragmenter       defragmenter
 	epoch              uint64 // changes whenever a record leaves its block or its database
+	timedEver          int64
 
 	recent   recentChanges
 	snapshot *Snapshot
@@ -107,7 +110,7 @@ func (ks *Keyspace) Now() int64 { return ks.now }
 // SetNow moves that time.
 func (ks *Keyspace) SetNow(now int64) {
 	ks.now, ks.second, ks.expiredBefore = now, uint32(now/1000)&clockMask, now
-	if ks.loading || ks.replaying {
+	if ks.Repeating() {
 		ks.expiredBefore = NoDeadline
 	}
 }
@@ -124,6 +127,9 @@ func (ks *Keyspace) SetReplaying(replaying bool) {
 	ks.replaying = replaying
 	ks.SetNow(ks.now)
 }
+
+// Repeating reports whether commands come from a log or a master.
+func (ks *Keyspace) Repeating() bool { return ks.loading || ks.replaying }
 
 // SetPassive leaves expired keys in place, hidden, until they are written or this is turned off.
 func (ks *Keyspace) SetPassive(passive bool) { ks.passive = passive }

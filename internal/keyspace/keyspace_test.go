@@ -13,11 +13,17 @@ import (
 	"github.com/redpoll/redpoll/datatypes"
 )
 
-type expiries struct{ keys []string }
+type expiries struct{ keys, fields []string }
 
 func (*expiries) KeyChanged(int, []byte)                {}
 func (*expiries) KeyEvent(int, []byte, Event, [][]byte) {}
 func (x *expiries) KeyExpired(_ int, key []byte)        { x.keys = append(x.keys, string(key)) }
+
+func (x *expiries) FieldsExpired(_ int, _ []byte, fields [][]byte) {
+	for _, field := range fields {
+		x.fields = append(x.fields, string(field))
+	}
+}
 
 func newKeyspace(t *testing.T) (*Keyspace, *expiries) {
 	observer := &expiries{}

@@ -22,6 +22,8 @@ type Piece struct {
 	Deadline int64
 	// Len is the bytes of the whole string, or the length of the whole collection.
 	Len int
+	// FieldDeadline is a time before which no field expires, or NoDeadline if none has one.
+	FieldDeadline int64
 }
 
 // Pieces visits the value of a key that exists.
@@ -33,7 +35,7 @@ func (e *Entry) Pieces(visit func(*Piece)) {
 		visit(&p)
 		return
 	}
-	p.Len = large.Len()
+	p.Len, p.FieldDeadline = large.Len(), e.db.ks.nextFieldDeadline(e.record)
 	visit(&p) // As in a snapshot, the head has no body.
 	p.First = false
 	for nodes, id := large.Nodes(), large.Nodes().First; id != 0; id = nodes.Node(id).Next {
@@ -51,12 +53,16 @@ func (p *Piece) fill(value []byte) {
 	if p.Body, p.Len = (datatypes.Run{Bytes: value, Packed: true}), len(value); p.Kind != String {
 		p.Len = datatypes.PackedLen(value)
 	}
+	if p.FieldDeadline = NoDeadline; p.Kind == Hash {
+		p.FieldDeadline = p.Body.NextDeadline()
+	}
 }
 
 // A Batch is copies of pieces, end to end, to be read without the lock. Each is:
 //
 //	form and kind, 1 byte each; database, 2; key size and body size, 4 each;
-//	deadline, 8; for the head of a long value its Len, 8; the key; the body
+//	deadline, 8; the key; for the head of a long value its Len and FieldDeadline,
+//	8 each; the body
 type Batch []byte
 
 const (
@@ -69,16 +75,18 @@ const (
 )
 
 // begin adds a piece up to its body, and returns where it starts.
-func (b *Batch) begin(form byte, kind Kind, db int, key []byte, deadline int64, length int) (start int) {
+func (b *Batch) begin(form byte, kind Kind, db int, key []byte, deadline int64) (start int) {
 	start = len(*b)
 	out := binary.LittleEndian.AppendUint32(*b, uint32(form)|uint32(kind)<<8|uint32(db)<<16)
 	out = binary.LittleEndian.AppendUint64(out, uint64(len(key)))
 	out = binary.LittleEndian.AppendUint64(out, uint64(deadline))
-	if form == formHead {
-		out = binary.LittleEndian.AppendUint64(out, uint64(length))
-	}
 	*b = append(out, key...)
 	return start
+}
+
+// describe completes the head of a long value.
+func (b *Batch) describe(length int, fieldDeadline int64) {
+	*b = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(*b, uint64(length)), uint64(fieldDeadline))
 }
 
 // end says that the piece at start has a body of some size.
@@ -93,10 +101,10 @@ func (b *Batch) Pieces(visit func(*Piece)) {
 		keySize, bodySize := binary.LittleEndian.Uint32(header[4:]), binary.LittleEndian.Uint32(header[8:])
 		p.Kind, p.First, p.DB = Kind(header[1]), form < formMore, int(binary.LittleEndian.Uint16(header[2:]))
 		p.Trailer, p.Deadline = form == formTrailer, int64(binary.LittleEndian.Uint64(header[12:]))
-		if rest = rest[pieceHeaderBytes:]; form == formHead {
-			p.Len, rest = int(binary.LittleEndian.Uint64(rest)), rest[8:]
+		p.Key, rest = rest[pieceHeaderBytes:][:keySize], rest[pieceHeaderBytes:][keySize:]
+		if form == formHead {
+			p.Len, p.FieldDeadline, rest = int(binary.LittleEndian.Uint64(rest)), int64(binary.LittleEndian.Uint64(rest[8:])), rest[16:]
 		}
-		p.Key, rest = rest[:keySize], rest[keySize:]
 		if form == formWhole {
 			p.fill(rest[:bodySize])
 		} else {

@@ -46,6 +46,7 @@ const (
 	flagExternal = 1 << 4 // the payload is the Ref and size of a block that holds the value
 	flagLarge    = 1 << 5 // the payload is the number of a datatypes.Large
 	flagEdited   = 1 << 6 // a string that was changed in place, which OBJECT ENCODING shows
+	flagTimed    = 1 << 6 // a hash in which some field has a deadline
 	flagStamp    = 1 << 7 // see Snapshot
 
 	keySizeAt     = 4

@@ -32,9 +32,10 @@ type Snapshot struct {
 
 // An Outline is what is known of a snapshot before its keys are read.
 type Outline struct {
-	Sizes     []Size // by database
-	Libraries []string
-	Streams   StreamFeatures
+	Sizes       []Size // by database
+	Libraries   []string
+	Streams     StreamFeatures
+	TimedHashes int
 }
 
 // A Size is how many keys a database has, and how many of them have a deadline.
@@ -58,6 +59,7 @@ const (
 // StartSnapshot starts the only snapshot, between commands. It must be read to its end.
 func (ks *Keyspace) StartSnapshot() *Snapshot {
 	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: Outline{Libraries: ks.Libraries.Sources(), Streams: ks.streamFeatures()}}
+	s.outline.TimedHashes = ks.TimedHashes()
 	for i := range ks.dbs {
 		c := ks.dbs[i].contents
 		c.snapshotDB, c.inSnapshot = i, true
@@ -141,11 +143,12 @@ func (s *Snapshot) take(b *Batch, db int, r record) {
 	case length > maxCopiedBytes && long.kind == String:
 		long.rest, s.pinned[long.block] = value, false
 	default:
-		b.end(b.begin(formWhole, long.kind, db, r[start:end], r.deadline(), 0), length)
+		b.end(b.begin(formWhole, long.kind, db, r[start:end], r.deadline()), length)
 		*b = append(*b, value...)
 		return
 	}
-	long.head.begin(formHead, long.kind, db, r[start:end], r.deadline(), length)
+	long.head.begin(formHead, long.kind, db, r[start:end], r.deadline())
+	long.head.describe(length, ks.nextFieldDeadline(r))
 	s.long = append(s.long, long)
 }
 
@@ -153,7 +156,7 @@ func (s *Snapshot) readLong(b *Batch) {
 	var more bool
 	v := &s.long[0]
 	*b, v.head = append(*b, v.head...), nil
-	start := b.begin(formMore, v.kind, 0, nil, 0, 0)
+	start := b.begin(formMore, v.kind, 0, nil, 0)
 	if v.nodes != nil {
 		*b, more = v.nodes.Next(*b)
 	} else {
@@ -170,7 +173,7 @@ func (s *Snapshot) readLong(b *Batch) {
 		return
 	}
 	if v.trailer != nil {
-		b.end(b.begin(formTrailer, v.kind, 0, nil, 0, 0), len(v.trailer))
+		b.end(b.begin(formTrailer, v.kind, 0, nil, 0), len(v.trailer))
 		*b = append(*b, v.trailer...)
 	}
 	s.long[0], s.long = longValue{}, s.long[1:]

@@ -25,7 +25,7 @@ type picture struct {
 func (p *picture) add(piece *Piece) {
 	if piece.First {
 		p.current = fmt.Sprintf("%d %s", piece.DB, piece.Key)
-		p.values[p.current] = append(p.values[p.current], fmt.Sprint(piece.Kind, piece.Deadline, piece.Len), "")
+		p.values[p.current] = append(p.values[p.current], fmt.Sprint(piece.Kind, piece.Deadline, piece.Len, piece.FieldDeadline), "")
 	}
 	items := p.values[p.current]
 	switch piece.Kind {
@@ -33,8 +33,12 @@ func (p *picture) add(piece *Piece) {
 		items[1] += string(piece.Body.Bytes)
 	case SortedSet:
 		piece.Body.Scored(func(e datatypes.Scored) { items = append(items, fmt.Sprint(e.Score, string(e.Member))) })
+	case Hash:
+		piece.Body.Fields(&p.scratch, func(name, value []byte, deadline int64) {
+			items = append(items, string(name), string(value), strconv.FormatInt(deadline, 10))
+		})
 	default:
-		piece.Body.Items(piece.Kind == Hash, &p.scratch, func(item []byte) { items = append(items, string(item)) })
+		piece.Body.Items(&p.scratch, func(item []byte) { items = append(items, string(item)) })
 	}
 	p.values[p.current] = items
 }
@@ -86,7 +90,9 @@ func edit(e *Entry, kind Kind, add bool, item []byte, n int) {
 		}
 	case Hash:
 		if h, _ := e.Hash(); add {
-			h.Set(item, []byte(strconv.Itoa(n)))
+			var f datatypes.Field
+			h.Find(&f, item)
+			h.PutUntil(&f, []byte(strconv.Itoa(n)), int64(len(item)%2)*(e.db.ks.now+int64(n%5)))
 		} else {
 			h.Delete(item)
 		}
@@ -116,7 +122,11 @@ func TestSnapshotIsOfItsFirstInstant(t *testing.T) {
 			want, got := picture{values: map[string][]string{}}, picture{values: map[string][]string{}}
 			for i := range 2 {
 				db := ks.DB(i)
-				db.Scan(0, 1<<30, func(key []byte, _ Kind) { db.Find(key, nil, ToPeek).Pieces(want.add) })
+				var keys []string
+				db.Scan(0, 1<<30, func(key []byte, _ Kind) { keys = append(keys, string(key)) })
+				for _, key := range keys {
+					db.Find([]byte(key), nil, ToPeek).Pieces(want.add)
+				}
 			}
 			snapshot := ks.StartSnapshot()
 			var batch Batch

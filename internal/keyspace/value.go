@@ -138,6 +138,9 @@ func (e *Entry) SetString(value []byte, deadline int64) {
 	if e.Exists() && e.record[0] == flags && e.record.payloadSize() == len(value) && old == deadline {
 		copy(e.record[e.payloadAt:], value)
 	} else {
+		if e.Timed() {
+			e.untime()
+		}
 		if e.flags()&flagLarge != 0 {
 			e.db.ks.freeValue(e.record)
 		}
@@ -160,12 +163,16 @@ func (e *Entry) SetLarge(large datatypes.Large) {
 // Take moves the value and deadline of another key or a draft to this key, in
 // place of its own. The source exists before, and no longer after.
 func (e *Entry) Take(source *Entry) {
+	if e.Timed() {
+		e.untime()
+	}
 	if e.Exists() {
 		e.db.ks.freeValue(e.record)
 	}
 	old := e.Deadline()
 	e.free(e.reshape(source.flags(), len(source.payload()), source.Deadline()), 0)
 	copy(e.payload(), source.payload())
+	e.inheritFields(source)
 	e.changeDeadline(old, source.Deadline())
 	source.removeRecord()
 }
@@ -180,6 +187,7 @@ func (e *Entry) Clone() *Entry {
 		room, _, _ := draft.resize(e.flags(), len(bytes), 0, NoDeadline)
 		copy(room, bytes)
 	}
+	draft.inheritFields(e)
 	draft.SetDeadline(e.Deadline())
 	return draft
 }

@@ -42,7 +42,7 @@ func (e *Entry) Hash() (datatypes.Hash, error) {
 	if err := e.expect(Hash); err != nil {
 		return datatypes.Hash{}, err
 	}
-	return datatypes.OpenHash(e.db.ks.Store, e), nil
+	return e.openHash(), nil
 }
 
 // Set returns the key's set.

@@ -22,15 +22,41 @@ type Encoder struct {
 	payload bool // of DUMP, which has no place for an AUX field
 	stream  streamEncoder
 	scratch pack.Scratch
+
+	dialect  Dialect
+	untimed  bool  // field deadlines are left out
+	hash     byte  // the type of the hash that is being written
+	earliest int64 // from which its deadlines count
 }
 
-// NewEncoder starts a file, in the oldest version that can hold what the outline says.
-func NewEncoder(fields []Aux, outline keyspace.Outline) *Encoder {
+// A Dialect is whose form a file takes where Redis and Valkey share none.
+type Dialect uint8
+
+// The dialects.
+const (
+	Redis Dialect = iota
+	Valkey
+)
+
+func versionFor(outline keyspace.Outline) int {
 	version := versionForStreams(outline.Streams)
 	if len(outline.Libraries) > 0 {
 		version = max(version, functionsVersion)
 	}
-	e := &Encoder{bytes: fmt.Appendf(nil, "REDIS%04d", version), db: -1, version: version}
+	if outline.TimedHashes > 0 {
+		version = max(version, timedHashVersion)
+	}
+	return version
+}
+
+// NewEncoder starts a file, in the oldest version that can hold what the outline says.
+func NewEncoder(fields []Aux, outline keyspace.Outline, dialect Dialect) *Encoder {
+	e := &Encoder{db: -1, version: versionFor(outline), dialect: dialect}
+	if dialect == Valkey && outline.TimedHashes > 0 {
+		e.bytes = fmt.Appendf(nil, "VALKEY%03d", valkeyVersion)
+	} else {
+		e.bytes = fmt.Appendf(nil, "REDIS%04d", e.version)
+	}
 	for _, field := range fields {
 		e.bytes = append(e.bytes, opAux)
 		e.text([]byte(field.Name))
@@ -58,28 +84,31 @@ func (e *Encoder) Add(p *keyspace.Piece) {
 		if p.Deadline != keyspace.NoDeadline {
 			e.bytes = binary.LittleEndian.AppendUint64(append(e.bytes, opExpireMs), uint64(p.Deadline))
 		}
-		e.bytes = append(e.bytes, e.typeOf(p.Kind))
+		e.bytes = append(e.bytes, e.typeOf(p))
 		e.text(p.Key)
 	}
 	e.value(p)
 }
 
-func (e *Encoder) typeOf(kind keyspace.Kind) byte {
-	if kind == keyspace.Stream {
+func (e *Encoder) typeOf(p *keyspace.Piece) byte {
+	switch p.Kind {
+	case keyspace.Stream:
 		return e.streamType()
+	case keyspace.Hash:
+		return e.hashType(p)
 	}
-	return [...]byte{
-		keyspace.String: typeString, keyspace.List: typeList, keyspace.Hash: typeHash,
-		keyspace.Set: typeSet, keyspace.SortedSet: typeSortedSet,
-	}[kind]
+	return [...]byte{keyspace.String: typeString, keyspace.List: typeList, keyspace.Set: typeSet, keyspace.SortedSet: typeSortedSet}[p.Kind]
 }
 
 func (e *Encoder) value(p *keyspace.Piece) {
-	if p.Kind == keyspace.Stream {
+	switch {
+	case p.Kind == keyspace.Stream:
 		e.streamPiece(p)
 		return
-	}
-	if p.First {
+	case p.Kind == keyspace.Hash:
+		e.hashPiece(p)
+		return
+	case p.First:
 		e.bytes = appendLength(e.bytes, p.Len)
 	}
 	switch p.Kind {
@@ -91,7 +120,7 @@ func (e *Encoder) value(p *keyspace.Piece) {
 			e.bytes = binary.LittleEndian.AppendUint64(e.bytes, math.Float64bits(s.Score))
 		})
 	default:
-		p.Body.Items(p.Kind == keyspace.Hash, &e.scratch, e.text)
+		p.Body.Items(&e.scratch, e.text)
 		e.scratch.Reset()
 	}
 }
@@ -125,12 +154,23 @@ func (e *Encoder) Take(last bool) []byte {
 }
 
 // Dump returns the payload that DUMP gives for a key that exists.
-func Dump(entry *keyspace.Entry) []byte {
-	e := Encoder{version: writtenVersion, payload: true}
+func Dump(entry *keyspace.Entry) []byte { return dump(entry, false) }
+
+// DumpUntimed is Dump without the deadlines of fields, so that Valkey takes it too.
+func DumpUntimed(entry *keyspace.Entry) []byte { return dump(entry, true) }
+
+func dump(entry *keyspace.Entry, untimed bool) []byte {
+	e := Encoder{version: writtenVersion, payload: true, untimed: untimed}
 	if entry.Kind() == keyspace.Stream {
 		e.version = versionForStream(entry)
+	} else if entry.Timed() && !untimed {
+		e.version = timedHashVersion
 	}
-	e.bytes = append(e.bytes, e.typeOf(entry.Kind()))
-	entry.Pieces(e.value)
+	entry.Pieces(func(p *keyspace.Piece) {
+		if p.First {
+			e.bytes = append(e.bytes, e.typeOf(p))
+		}
+		e.value(p)
+	})
 	return sealPayload(e.bytes, e.version)
 }

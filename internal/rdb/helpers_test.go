@@ -45,7 +45,7 @@ func requireNoLeak(t testing.TB, ks *keyspace.Keyspace) {
 
 func encode(ks *keyspace.Keyspace, fields ...Aux) (file []byte) {
 	snapshot := ks.StartSnapshot()
-	e := NewEncoder(fields, snapshot.Outline())
+	e := NewEncoder(fields, snapshot.Outline(), Redis)
 	var batch keyspace.Batch
 	for more := true; more; {
 		more = snapshot.Next(&batch)

@@ -79,12 +79,11 @@ func TestOptions(t *testing.T) {
 }
 
 func TestDataThatCannotBeHeld(t *testing.T) {
-	common := []string{"the file holds a function library", `the key "stream" holds a stream`}
-	timed := []string{`the key "timed" holds ` + timedHash, `the key "timed-table" holds ` + timedHash}
+	common := []string{`the key "stream" holds a stream`}
 	for name, want := range map[string][]string{
 		"redis-7.0-foreign.rdb":  common,
-		"valkey-9.1-foreign.rdb": slices.Concat(common, timed),
-		"redis-8.8-foreign.rdb": slices.Concat(common, timed,
+		"valkey-9.1-foreign.rdb": common,
+		"redis-8.8-foreign.rdb": slices.Concat(common,
 			[]string{`the key "array" holds an array`, `the key "vectors" holds a value of the module type vectorset`}),
 	} {
 		info, err := load(testFile(t, name), newKeyspace(t), Options{KeysOnly: true})

@@ -2,7 +2,7 @@
 // payloads of DUMP and RESTORE alike.
 //
 // It writes version 9 with the plain types, which every Redis since 5.0 and every
-// Valkey loads. It reads all versions of both.
+// Valkey loads, unless the data needs a later one. It reads all versions of both.
 //
 // Invariant: input is never trusted. Damage is an error that names its offset,
 // and no memory is allocated for a length that the input cannot back.

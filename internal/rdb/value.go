@@ -18,17 +18,16 @@ type decoder struct {
 	// Of each value, mostElements are kept, or all if that is 0.
 	mostElements, elements int
 
-	walker walker
-	draft  *keyspace.Entry
-	store  *datatypes.Store // if nil, nothing is prefetched
-	held   []byte           // a field or member, while what goes with it is read
-	list   datatypes.List
-	set    datatypes.Set
-	hash   datatypes.Hash
-	sorted datatypes.SortedSet
+	walker    walker
+	draft     *keyspace.Entry
+	store     *datatypes.Store // if nil, nothing is prefetched
+	held      []byte           // a field or member, while what goes with it is read
+	heldValue []byte
+	list      datatypes.List
+	set       datatypes.Set
+	hash      datatypes.Hash
+	sorted    datatypes.SortedSet
 }
-
-const timedHash = "a hash with field deadlines"
 
 // value reads a value of some type. If it sets err or foreign, the draft may hold a part of it.
 func (d *decoder) value(valueType byte, draft *keyspace.Entry) {
@@ -210,11 +209,6 @@ func (d *decoder) addValue(value []byte) {
 	}
 }
 
-func (d *decoder) readField() {
-	d.hold(d.text())
-	d.addValue(d.text())
-}
-
 func (d *decoder) readHash(valueType byte) {
 	add := func(_ int, value []byte) { d.addValue(value) }
 	switch valueType {
@@ -226,39 +220,8 @@ func (d *decoder) readHash(valueType byte) {
 		d.unpackGroups(listpack, 2, add)
 	default:
 		for range d.members(2, 0) {
-			d.readField()
+			d.hold(d.text())
+			d.addValue(d.text())
 		}
-	}
-}
-
-// readTimedHash reads a hash whose fields may have deadlines. It keeps that type
-// after they are removed, and is then a hash like any other.
-func (d *decoder) readTimedHash(valueType byte) {
-	if valueType >= typeTimedHash {
-		d.take(8) // the earliest deadline
-	}
-	timed := false
-	switch {
-	case d.version == valkeyVersion:
-		for range d.each {
-			d.readField()
-			timed = d.integer(8) != -1 || timed
-		}
-	case valueType == typeEarlyTimedHash || valueType == typeTimedHash:
-		for range d.each {
-			timed = d.number() != 0 || timed
-			d.readField()
-		}
-	default:
-		d.unpackGroups(listpack, 3, func(place int, item []byte) {
-			if place == 1 {
-				d.addValue(item)
-			} else if string(item) != "0" {
-				timed = true
-			}
-		})
-	}
-	if timed {
-		d.foreign = timedHash
 	}
 }

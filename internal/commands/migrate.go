@@ -17,7 +17,7 @@ import (
 
 var migrateCommands = []command{
 	{Name: "migrate", Arity: -6, Flags: writes, Run: migrate, Categories: onKeys | engine.CatDangerous, Tips: engine.TipVaries,
-		Keys: append(engine.Key(3, take), engine.KeysAfter("KEYS", -2, take|engine.Incomplete)...), FindKeys: migrateKeys,
+		Keys: append(engine.Key(3, take), engine.KeysAfter("KEYS", -2, take|engine.Incomplete)...), FindKeys: migrateKeys, Secrets: migrateSecrets,
 		Since: "2.6.0", Summary: "Moves keys to another server. All other clients wait until it is done.",
 		Syntax: "host port:int key:key destination-db:int timeout:int [COPY] [REPLACE] [AUTH password | AUTH2 username password] [KEYS <keys:key ...>]"},
 }
@@ -62,6 +62,23 @@ func migrateKeys(args [][]byte) (keys []engine.KeyUse) {
 		keys = append(keys, engine.KeyUse{Index: i, Flags: take})
 	}
 	return keys
+}
+
+// migrateSecrets goes on past a bad option, since a request that fails is shown too.
+func migrateSecrets(args [][]byte) (positions []int) {
+	for i := 6; i < len(args) && !engine.Is(args[i], "keys"); i++ {
+		last := i
+		if engine.Is(args[i], "auth") {
+			last++
+		} else if engine.Is(args[i], "auth2") {
+			last += 2
+		}
+		for i < min(last, len(args)-1) {
+			i++
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 // migrate is the one handler that uses a socket. It holds the lock throughout,

@@ -77,10 +77,14 @@ func (q *sortQuery) parse(c *call) (err error) {
 		case c.Is(i, "by") && rest > 0:
 			i++
 			by := parseSortPattern(c.Args[i])
-			q.by, q.unsorted = &by, q.unsorted || !by.starred
+			if q.by, q.unsorted = &by, q.unsorted || !by.starred; by.starred && !c.MayReadAnyKey() {
+				err = engine.Error("ERR BY option of SORT denied due to insufficient ACL permissions.")
+			}
 		case c.Is(i, "get") && rest > 0:
 			i++
-			q.gets = append(q.gets, parseSortPattern(c.Args[i]))
+			if q.gets = append(q.gets, parseSortPattern(c.Args[i])); !c.MayReadAnyKey() {
+				err = engine.Error("ERR GET option of SORT denied due to insufficient ACL permissions.")
+			}
 		default:
 			err = errSyntax
 		}

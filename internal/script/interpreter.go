@@ -1,0 +1,202 @@
+package script
+
+import (
+	"strconv"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/script/codec"
+	"github.com/redpoll/redpoll/internal/script/vm"
+)
+
+// A program is a script or a function, ready to run.
+type program struct {
+	name  string // a script's is its digest
+	flags engine.ScriptFlags
+	entry *lua.LFunction
+}
+
+// An interpreter is a Lua machine with the API of scripts, or that of functions.
+type interpreter struct {
+	*vm.VM
+	engine *engine.Engine
+	codecs *codec.Libraries
+
+	// Of the run that is under way.
+	running *program
+	script  *engine.Script
+	resp3   bool
+	command commandBuffer
+
+	// For scripts only.
+	keys, argv *reusedTable
+
+	// For functions only.
+	request      []string // for FUNCTION STATS
+	loadGlobals  *lua.LTable
+	loading      *loading
+	loadDeadline time.Time
+}
+
+func newInterpreter(e *engine.Engine) (in *interpreter, api *lua.LTable) {
+	in = &interpreter{engine: e}
+	in.VM = vm.New(vm.Options{Poll: in.poll, MaxMemory: in.maxMemory})
+	in.UnwrapError = unwrapError
+	in.codecs = codec.Open(in.VM)
+	api = in.commandAPI()
+	in.offer(in.Globals, api)
+	return in, api
+}
+
+func newScriptInterpreter(e *engine.Engine) *interpreter {
+	in, api := newInterpreter(e)
+	in.addDebuggerAPI(api)
+	in.Freeze(in.Globals)
+	in.keys, in.argv = in.newReusedTable("KEYS"), in.newReusedTable("ARGV")
+	return in
+}
+
+func newFunctionInterpreter(e *engine.Engine) *interpreter {
+	in, _ := newInterpreter(e)
+	in.Freeze(in.Globals)
+	in.loadGlobals = in.L.CreateTable(0, 1)
+	in.MakeStrict(in.loadGlobals)
+	in.offer(in.loadGlobals, in.loadAPI())
+	in.Freeze(in.loadGlobals)
+	return in
+}
+
+// offer makes an API the global "redis". It answers to Valkey's name too, though
+// unlisted, or a snapshot of Valkey's might not load.
+func (in *interpreter) offer(globals, api *lua.LTable) {
+	globals.RawSetString("redis", api)
+	missing := vm.Metatable(globals).RawGetString("__index").(*lua.LFunction).GFunction
+	in.SetMetatable(globals, in.NewLibrary(map[string]lua.LGFunction{"__index": func(L *lua.LState) int {
+		if L.Get(2) == lua.LString("server") {
+			return result(L, api)
+		}
+		return missing(L)
+	}}))
+}
+
+func (in *interpreter) poll() (killed bool) {
+	if in.loading != nil {
+		return time.Now().After(in.loadDeadline)
+	}
+	return in.script.Poll()
+}
+
+func (in *interpreter) maxMemory() int64 { return in.engine.Config().ScriptMaxMemory }
+
+func (in *interpreter) compile(source, chunkName string) (*lua.LFunction, error) {
+	chunk, err := in.Compile(chunkName, source)
+	if err != nil {
+		return nil, err
+	}
+	return in.Function(chunk, in.Globals), nil
+}
+
+// run answers a request whose arguments, from the fourth on, are so many keys and then the rest.
+func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
+	isFunction := in.keys == nil
+	script, err := c.BeginScript(p.flags, isFunction)
+	if err != nil {
+		return err
+	}
+	in.running, in.script, in.resp3 = p, script, false
+	in.codecs.Reset()
+	defer in.endRun()
+
+	var value lua.LValue
+	var failure *vm.Error
+	if isFunction {
+		in.request = make([]string, len(c.Args))
+		for i, arg := range c.Args {
+			in.request[i] = string(arg)
+		}
+		value, failure = in.Run(p.entry, in.listOf(in.request[3:3+keys]), in.listOf(in.request[3+keys:]))
+	} else {
+		in.keys.fill(c.Args[3 : 3+keys])
+		in.argv.fill(c.Args[3+keys:])
+		value, failure = in.Run(p.entry)
+	}
+	if failure != nil {
+		return p.errorOf(failure)
+	}
+	return writeResult(c.Reply, value, in.resp3, in.maxMemory())
+}
+
+func (in *interpreter) endRun() {
+	in.script.End()
+	in.command.shrink()
+	if in.running, in.script, in.request = nil, nil, nil; in.keys != nil {
+		in.keys.empty()
+		in.argv.empty()
+	}
+}
+
+func (in *interpreter) listOf(texts []string) *lua.LTable {
+	list := in.L.CreateTable(len(texts), 0)
+	for _, text := range texts {
+		list.Append(lua.LString(text))
+	}
+	return list
+}
+
+// A reusedTable is KEYS or ARGV. No script can keep one past its end, so each gets the same.
+type reusedTable struct {
+	table *lua.LTable
+	blank lua.LTable // with room for the usual few elements
+}
+
+func (in *interpreter) newReusedTable(global string) *reusedTable {
+	t := &reusedTable{table: in.L.CreateTable(0, 0), blank: *in.L.CreateTable(reusedElements, 0)}
+	t.empty()
+	in.Globals.RawSetString(global, t.table)
+	return t
+}
+
+const reusedElements = 16
+
+func (t *reusedTable) fill(args [][]byte) {
+	for _, arg := range args {
+		t.table.Append(lua.LString(arg))
+	}
+}
+
+func (t *reusedTable) empty() { *t.table = t.blank }
+
+// errorText returns the error that a failure stands for.
+func errorText(failure *vm.Error) string {
+	t, ok := failure.Value.(*lua.LTable)
+	if !ok {
+		return "ERR " + untilNUL(vm.Describe(failure.Value))
+	}
+	if text, ok := vm.ToString(t.RawGetString("err")); ok {
+		return untilNUL(text)
+	}
+	return "ERR unknown error"
+}
+
+func (p *program) errorOf(failure *vm.Error) error {
+	text := errorText(failure)
+	if failure.Kind == vm.Killed {
+		text = "ERR Script killed by user with SCRIPT KILL..."
+	}
+	if failure.Source != "" {
+		text += " script: " + p.name + ", on " + untilNUL(failure.Source) + ":" + strconv.Itoa(failure.Line) + "."
+	}
+	return engine.Error(text)
+}
+
+// unwrapError has pcall return an error reply as its text.
+func unwrapError(value lua.LValue) lua.LValue {
+	if t, ok := value.(*lua.LTable); ok {
+		if _, ok := vm.ToString(t.RawGetString("err")); ok {
+			return t.RawGetString("err")
+		}
+	}
+	return value
+}

@@ -201,12 +201,23 @@ func (z *SortedSet) Walk(from, to int, reverse bool, yield func(Scored) bool) {
 	}
 }
 
-// From yields the members whose scores are at least one, in order.
-func (z *SortedSet) From(score float64, yield func(Scored) bool) {
+// A Cursor is a place between members, valid until they change. The zero value is before them all.
+type Cursor = skiplist.Cursor
+
+// Advance moves a cursor on to the first member whose score is at least one. The set must not be empty.
+func (z *SortedSet) Advance(c Cursor, score float64) Cursor {
 	if z.large != nil {
-		z.large.list.From(score, yield)
+		return z.large.list.Advance(c, score)
+	}
+	return z.run().Advance(c, score)
+}
+
+// From yields the members after a cursor that Advance gave.
+func (z *SortedSet) From(c Cursor, yield func(Scored) bool) {
+	if z.large != nil {
+		z.large.list.From(c, yield)
 	} else {
-		z.run().From(score, yield)
+		z.run().From(c, yield)
 	}
 }
 

@@ -183,3 +183,21 @@ func TestConditionalWritesEqualValkey(t *testing.T) {
 		}
 	}
 }
+
+// The snapshot must hold the values from before the commands that follow it, which edit them in place.
+func TestSnapshotKeepsHyperLogLogsAsTheyWere(t *testing.T) {
+	m, random := embedMember(t, harness.Config{Settings: harness.Settings{"appendonly": "no"}}), rand.New(rand.NewPCG(8, 8))
+	m.Must(randomPfadd(random, "sparse", 10)...)
+	m.Must(randomPfadd(random, "dense", 5000)...)
+	want := m.server.Dump(t)
+	var batch []byte
+	for _, args := range [][]string{{"BGSAVE"}, {"PFCOUNT", "sparse"}, {"PFCOUNT", "dense"}, randomPfadd(random, "dense", 50)} {
+		batch = harness.Encode(batch, args...)
+	}
+	m.Write(batch)
+	for range 4 {
+		require.NotEqual(t, harness.Error, m.Read().Kind)
+	}
+	m.WaitSaved()
+	require.Equal(t, want, harness.Redis.Start(t, m.dir, harness.Settings{"save": ""}).Dump(t))
+}

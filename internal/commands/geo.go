@@ -79,12 +79,11 @@ func parseUnit(c *call, i int) (float64, error) {
 // replyDistance writes four decimals, as a string in either protocol.
 func replyDistance(c *call, distance float64) {
 	const scale = 10000
-	var buffer [48]byte
+	var buffer [24]byte
 	n := int64(math.RoundToEven(distance * scale))
 	text := numeric.AppendInt(buffer[:0], n/scale)
-	point := len(text)
-	text = numeric.AppendInt(text, scale+n%scale) // The leading 1 keeps the zeros, and makes way for the point.
-	text[point] = '.'
+	high, low := byte(uint64(n)%scale/100), byte(uint64(n)%100)
+	text = append(text, '.', '0'+high/10, '0'+high%10, '0'+low/10, '0'+low%10)
 	c.Reply.Bulk(text)
 }
 

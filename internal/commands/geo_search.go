@@ -6,7 +6,7 @@ import (
 )
 
 // fewPlaces is how many results are kept on the stack.
-const fewPlaces = 64
+const fewPlaces = 128
 
 func geosearch(form geoForm) handler {
 	return func(c *call) (err error) {
@@ -36,9 +36,9 @@ func (q *geoQuery) find(found []datatypes.Scored, hits []geohash.Hit) ([]datatyp
 	}
 	var search geohash.Search
 	search.Plan(&q.area)
-	enough := false
-	for _, window := range search.Windows() {
-		q.places.From(window.Low(), func(e datatypes.Scored) bool {
+	starts, enough := q.locate(search.Windows()), false
+	for i, window := range search.Windows() {
+		q.places.From(starts[i], func(e datatypes.Scored) bool {
 			if window.Past(e.Score) {
 				return false
 			}
@@ -57,6 +57,24 @@ func (q *geoQuery) find(found []datatypes.Scored, hits []geohash.Hit) ([]datatyp
 		}
 	}
 	return found, hits
+}
+
+// locate finds where each window starts. It takes them from the lowest up, since neighbours often share a leaf.
+func (q *geoQuery) locate(windows []geohash.Window) (starts [geohash.MaxWindows]datatypes.Cursor) {
+	var ascending [geohash.MaxWindows]int
+	for i, window := range windows {
+		at := i
+		for ; at > 0 && windows[ascending[at-1]].Low() > window.Low(); at-- {
+			ascending[at] = ascending[at-1]
+		}
+		ascending[at] = i
+	}
+	var cursor datatypes.Cursor
+	for _, i := range ascending[:len(windows)] {
+		cursor = q.places.Advance(cursor, windows[i].Low())
+		starts[i] = cursor
+	}
+	return starts
 }
 
 // order returns the hits that are wanted, in the order wanted.

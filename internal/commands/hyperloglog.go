@@ -75,16 +75,19 @@ func pfadd(c *call) error {
 
 // mergeKeys merges all the keys of a request, and reports whether any is dense.
 func mergeKeys(c *call, union *hyperloglog.Registers) (dense bool, err error) {
+	first := true
 	for i := 1; i < len(c.Args); i++ {
 		e := c.Read(i)
 		value, err := hyperLogLogOf(e)
-		if err != nil {
+		switch {
+		case err != nil:
 			return false, err
-		}
-		if value != nil && !union.Merge(value) {
+		case value == nil:
+		case first && union.Load(value), !first && union.Merge(value):
+			first, dense = false, dense || hyperloglog.Dense(value)
+		default:
 			return false, errCorruptHyperLogLog
 		}
-		dense = dense || value != nil && hyperloglog.Dense(value)
 		e.Done()
 	}
 	return dense, nil
@@ -186,7 +189,7 @@ func pfdebugDense(c *call, e *keyspace.Entry) error {
 		return nil
 	}
 	var registers hyperloglog.Registers
-	registers.Merge(e.Bytes())
+	registers.Load(e.Bytes())
 	c.Reply.Array(hyperloglog.RegisterCount)
 	for i := range hyperloglog.RegisterCount {
 		c.Reply.Count(int(registers.At(i)))

@@ -12,11 +12,14 @@ type Area struct {
 	Unit float64
 }
 
+// MaxWindows is the most that a search has.
+const MaxWindows = len(neighbours)
+
 // A Window is a rectangle of the finest cells, given by the hashes of two corners.
 type Window struct{ low, high uint64 }
 
 // Low returns the lowest score in the window.
-func (w Window) Low() float64 { return float64(w.low) }
+func (w Window) Low() float64 { return float64(int64(w.low)) }
 
 // Past reports whether a score, not below Low, is above all in the window.
 func (w Window) Past(score float64) bool { return score >= 1<<62 || uint64(int64(score)) > w.high }
@@ -33,7 +36,7 @@ type Search struct {
 	centre        position
 	box           bool
 	width, height float64 // in metres
-	windows       [len(neighbours)]Window
+	windows       [MaxWindows]Window
 	count         int
 }
 
@@ -49,10 +52,12 @@ func (s *Search) Plan(a *Area) {
 	s.centre, s.box, s.width, s.height, s.count = a.Centre.position(), a.Box, a.Width*a.Unit, a.Height*a.Unit, 0
 	across, along := s.grid(a)
 	reachAcross, reachAlong := s.reach(a.Centre)
+	var columns, rows [3]span
+	for i := range 3 {
+		columns[i], rows[i] = across.neighbour(i-1, reachAcross), along.neighbour(i-1, reachAlong)
+	}
 	for _, step := range &neighbours {
-		x, wantX := across.neighbour(step[0], reachAcross)
-		y, wantY := along.neighbour(step[1], reachAlong)
-		if wantX && wantY {
+		if x, y := columns[1+step[0]], rows[1+step[1]]; x.first <= x.last && y.first <= y.last {
 			s.windows[s.count] = Window{interleave(x.first, y.first), interleave(x.last, y.last)}
 			s.count++
 		}
@@ -93,22 +98,22 @@ func (t *strip) covers() bool {
 	return t.axis.edge(t.beside(1)+1, t.level) >= t.centre+t.reach && t.axis.edge(t.beside(-1), t.level) <= t.centre-t.reach
 }
 
-// neighbour returns the finest slices in the one a step away that are within a span, if it is to be searched.
-func (t *strip) neighbour(step int, within span) (_ span, wanted bool) {
+// neighbour returns the finest slices in the one a step away that are within a span and need searching.
+func (t *strip) neighbour(step int, within span) span {
+	none := span{1, 0}
 	slice := t.slice
 	switch {
 	case step == 0:
 	case t.level == 1 && step < 0: // With two slices, both steps lead to the same.
-		return span{}, false
+		return none
 	case t.level > 1 && step < 0 && t.axis.edge(slice, t.level) < t.centre-t.reach,
 		t.level > 1 && step > 0 && t.axis.edge(slice+1, t.level) > t.centre+t.reach:
-		return span{}, false
+		return none
 	default:
 		slice = t.beside(step)
 	}
 	shift := finest - t.level
-	part := span{max(slice<<shift, within.first), min((slice+1)<<shift-1, within.last)}
-	return part, part.first <= part.last
+	return span{max(slice<<shift, within.first), min((slice+1)<<shift-1, within.last)}
 }
 
 // grid chooses cells so large that the centre's and its neighbours cover the area.

@@ -33,7 +33,8 @@ func (a axis) slice(degrees float64, level int) uint32 {
 
 // edge returns where a slice starts.
 func (a axis) edge(slice uint32, level int) float64 {
-	return float64(float64(slice)/float64(int64(1)<<level)*float64(2*a)) - float64(a)
+	share := float64(int64(slice)<<(finest-level)) / (1 << finest)
+	return float64(share*float64(2*a)) - float64(a)
 }
 
 func (a axis) middle(slice uint32) float64 {

@@ -20,19 +20,60 @@ func Sort(hits []Hit, count int, descending bool) {
 		negate(hits)
 		defer negate(hits)
 	}
-	quicksort(hits, count, 4*bits.Len(uint(len(hits))))
-	if count < len(hits) {
-		return
+	switch {
+	case count < len(hits):
+		quicksort(hits, count, 4*bits.Len(uint(len(hits))))
+	case len(hits) <= fewToInsert:
+		insertionSort(hits)
+	default:
+		bucketSort(hits)
 	}
-	for start, end := 0, 1; end <= len(hits); end++ {
-		if end < len(hits) && hits[end].Metres == hits[start].Metres {
-			continue
+}
+
+const fewToInsert = 12
+
+// bucketSort is stable. Distances are usually spread well enough that dealing them
+// into as many buckets as there are hits leaves little to compare.
+func bucketSort(hits []Hit) {
+	const onStack = 128
+	var hitBuffer [onStack]Hit
+	var endBuffer [onStack + 1]int
+	unsorted, ends := append(hitBuffer[:0], hits...), slices.Grow(endBuffer[:0], len(hits)+1)[:len(hits)+1]
+	low, high := hits[0].Metres, hits[0].Metres
+	for _, hit := range hits {
+		if hit.Metres < low {
+			low = hit.Metres
+		} else if hit.Metres > high {
+			high = hit.Metres
 		}
-		if end-start > 1 {
-			slices.SortFunc(hits[start:end], func(a, b Hit) int { return a.Index - b.Index })
+	}
+	scale := float64(len(hits)-1) / (high - low + 1e-9)
+	for _, hit := range unsorted {
+		ends[int((hit.Metres-low)*scale)+1]++
+	}
+	for i := range hits {
+		ends[i+1] += ends[i] // For now, where each bucket starts.
+	}
+	for _, hit := range unsorted {
+		end := &ends[int((hit.Metres-low)*scale)]
+		hits[*end] = hit
+		*end++
+	}
+	start := 0
+	for _, end := range ends {
+		if end-start > fewToInsert {
+			slices.SortFunc(hits[start:end], compareHits)
 		}
 		start = end
 	}
+	insertionSort(hits)
+}
+
+func compareHits(a, b Hit) int {
+	if a.Metres != b.Metres {
+		return cmp.Compare(a.Metres, b.Metres)
+	}
+	return a.Index - b.Index
 }
 
 func negate(hits []Hit) {
@@ -50,7 +91,7 @@ func quicksort(hits []Hit, count, depth int) {
 			return
 		}
 		if depth == 0 {
-			slices.SortFunc(hits, func(a, b Hit) int { return cmp.Compare(a.Metres, b.Metres) })
+			slices.SortFunc(hits, compareHits)
 			return
 		}
 		less, greater := partition(hits)

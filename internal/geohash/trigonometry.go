@@ -98,14 +98,8 @@ func cos(angle float64) float64 {
 	return w.high + w.low
 }
 
-// asinSeries are the Taylor coefficients of x^3, x^5 and so on.
-var asinSeries = [...]float64{
-	1.0 / 6, 3.0 / 40, 5.0 / 112, 35.0 / 1152, 63.0 / 2816, 231.0 / 13312, 143.0 / 10240, 6435.0 / 557056, 12155.0 / 1245184, 46189.0 / 5505024,
-}
-
 // asin takes a sine that is not negative.
 func asin(x float64) float64 {
-	terms := len(asinSeries)
 	switch {
 	case x >= 1:
 		return math.Pi / 2
@@ -114,12 +108,16 @@ func asin(x float64) float64 {
 		angle := math.Asin(x)
 		sin := wideSin(angle)
 		return angle + (x-sin.high-sin.low)/math.Sqrt((1-x)*(1+x))
-	case x < 1.0/256:
-		terms = 4
 	}
-	square, sum := x*x, 0.0
-	for i := terms - 1; i >= 0; i-- {
-		sum = float64(square * (asinSeries[i] + sum))
+	// The Taylor series, in pairs of terms that do not wait for each other.
+	x2 := x * x
+	x4 := x2 * x2
+	pair := func(a, b float64) float64 { return a + float64(b*x2) }
+	rest := pair(5.0/112, 35.0/1152)
+	if x > 1.0/256 {
+		far := pair(143.0/10240, 6435.0/557056) + float64(x4*pair(12155.0/1245184, 46189.0/5505024))
+		rest += float64(x4*pair(63.0/2816, 231.0/13312)) + float64(x4*x4*far)
 	}
+	sum := x2 * (pair(1.0/6, 3.0/40) + float64(x4*rest))
 	return x + float64(x*sum)
 }

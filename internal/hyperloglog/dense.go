@@ -36,6 +36,15 @@ func (r *Registers) set(index int, rank uint8) {
 	binary.LittleEndian.PutUint16(pair, binary.LittleEndian.Uint16(pair)&^(registerMask<<shift)|uint16(rank)<<shift)
 }
 
+// Load is Merge for registers that have seen nothing.
+func (r *Registers) Load(value []byte) bool {
+	if !Dense(value) {
+		return r.Merge(value)
+	}
+	copy(r[:], value[headerBytes:])
+	return true
+}
+
 // Merge raises the registers to those of a string. It reports false if that is corrupt.
 func (r *Registers) Merge(value []byte) bool {
 	if Dense(value) {

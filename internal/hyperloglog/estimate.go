@@ -35,7 +35,7 @@ func (r *Registers) Count() int64 {
 // HyperLogLog sketches" (2017). Conversions keep products from being fused with sums.
 func (h *histogram) estimate() int64 {
 	const m, alpha = RegisterCount, 1 / (2 * math.Ln2)
-	z := float64(m * tau(float64(m-h[rankBits+1])/m))
+	z := float64(m * tau(float64(float64(m-h[rankBits+1])/m)))
 	for rank := rankBits; rank >= 1; rank-- {
 		z = float64((z + float64(h[rank])) / 2)
 	}
@@ -54,7 +54,7 @@ func sigma(x float64) float64 {
 	}
 	sum := x
 	for weight, before := 1.0, -1.0; sum != before; weight += weight {
-		x, before = x*x, sum
+		x, before = float64(x*x), sum
 		sum += float64(x * weight)
 	}
 	return sum
@@ -66,7 +66,7 @@ func tau(x float64) float64 {
 		return 0
 	}
 	sum := 1 - x
-	for weight, before := 0.5, -1.0; sum != before; weight /= 2 {
+	for weight, before := 0.5, -1.0; sum != before; weight = float64(weight / 2) {
 		x, before = math.Sqrt(x), sum
 		sum -= float64((1 - x) * (1 - x) * weight)
 	}

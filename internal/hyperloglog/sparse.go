@@ -67,14 +67,22 @@ func Runs(value []byte) iter.Seq[Run] {
 	}
 }
 
+// progress is how far skipping has come.
+type progress struct {
+	bytes, registers int
+	split            uint64 // 1 if a wide code has been cut in two
+	lastTails        uint64 // flags the second bytes of wide codes in the last word
+}
+
 // skipRuns passes over runs that end before a register, eight bytes at a time. It
 // returns the offset and first register of the next run, and the offset of the run before.
 func skipRuns(value []byte, index int) (at, first, previous int) {
 	// A flag is the lowest bit of a byte.
 	const all, odd = 0x0101010101010101, 0x0100010001000100
 	const evenBytes, sumPairs = 0x00ff00ff00ff00ff, 0x0001000100010001
-	var split, lastTails uint64 // split is 1 if a wide code crosses into the next word
-	for at = headerBytes; at <= len(value)-8; at += 8 {
+	far := skipFar(value[headerBytes:], index)
+	first, split, lastTails := far.registers, far.split, far.lastTails
+	for at = headerBytes + far.bytes; at <= len(value)-8; at += 8 {
 		word := binary.LittleEndian.Uint64(value[at : at+8])
 		high := word >> 7 & all
 		// In a row of bytes that look like the head of a wide code, every other one is
@@ -86,10 +94,7 @@ func skipRuns(value []byte, index int) (at, first, previous int) {
 		ranked := high &^ tails
 		lengths := word&^(ranked*0xfc|heads*0xff) + (all ^ tails)
 		span := (lengths&evenBytes + lengths>>8&evenBytes) * sumPairs >> 48
-		if heads != 0 {
-			upper := word & (heads * 0x3f)
-			span += (upper&evenBytes + upper>>8&evenBytes) * sumPairs >> 48 << 8
-		}
+		span += word & (heads * 0x3f) * all >> 56 << 8 // At most four heads, so their sum fits a byte.
 		if first+int(span) > index {
 			break
 		}

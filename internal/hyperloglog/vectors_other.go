@@ -3,3 +3,5 @@
 package hyperloglog
 
 func (r *Registers) mergeDense(other *Registers) { r.mergeWords(other) }
+
+func skipFar([]byte, int) progress { return progress{} }

@@ -122,7 +122,7 @@ func (r *Registers) writeDense(cell Cell) {
 // keeps most from waiting for the one before.
 func (r *Registers) histogram() (h histogram) {
 	const pairBits, pairMask = 2 * registerBits, 1<<(2*registerBits) - 1
-	var pairs [pairMask + 1]uint16
+	var pairs [pairMask + 1]uint32
 	for at := 0; at <= denseBytes-12; at += 12 {
 		chunk := (*[12]byte)(r[at:])
 		first, second := binary.LittleEndian.Uint64(chunk[:]), binary.LittleEndian.Uint64(chunk[4:])>>16
@@ -136,8 +136,8 @@ func (r *Registers) histogram() (h histogram) {
 		pairs[second>>(3*pairBits)]++
 	}
 	for high := range h {
-		row, total := (*[len(h)]uint16)(pairs[high*len(h):]), 0
-		if *row == [len(h)]uint16{} {
+		row, total := (*[len(h)]uint32)(pairs[high*len(h):]), 0
+		if *row == [len(h)]uint32{} {
 			continue
 		}
 		for low, n := range row {

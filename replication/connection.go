@@ -15,6 +15,7 @@ import (
 
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/resp"
+	"github.com/redpoll/redpoll/internal/tlsconf"
 )
 
 // A session is one connection to the master.
@@ -81,7 +82,7 @@ func (l *link) connect(ctx context.Context) error {
 	if err := l.update(ctx, func() { l.state = linkConnecting }); err != nil {
 		return err
 	}
-	conn, err := dialer.DialContext(ctx, "tcp", l.master.String())
+	conn, err := tlsconf.Dial(ctx, &dialer, l.master.String(), cfg.ReplicationTLS())
 	if err != nil {
 		return err
 	}
@@ -114,8 +115,12 @@ func (s *session) greet(ctx context.Context, cfg *config.Config) error {
 			return cmp.Or(err, fmt.Errorf("the master answered AUTH with %.200q", reply))
 		}
 	}
+	port := cfg.Port
+	if cfg.TLSReplication {
+		port = cmp.Or(cfg.TLSPort, port)
+	}
 	options := [][]string{
-		{"listening-port", strconv.Itoa(cmp.Or(cfg.AnnouncePort, cfg.Port))},
+		{"listening-port", strconv.Itoa(cmp.Or(cfg.AnnouncePort, port))},
 		{"capa", "eof", "capa", "psync2", "capa", capaPrompt},
 		{"version", "9.0.0"}, // Valkey chooses its format by this.
 	}

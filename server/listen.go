@@ -6,73 +6,97 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/netloop"
 )
 
-// listen opens the sockets that the settings ask for, and notes the port in cfg.
-func listen(cfg *config.Config, options Options) (listeners []net.Listener, err error) {
-	defer func() {
-		if err != nil {
-			for _, l := range listeners {
-				_ = l.Close() // Nothing has been served on it.
-			}
-		}
-	}()
-	portGiven := options.has("port")
-	if !portGiven {
-		cfg.Port = options.Port
-	}
-	if options.Listener != nil {
-		if addr, ok := options.Listener.Addr().(*net.TCPAddr); ok {
-			cfg.Port = addr.Port
-		}
-	} else if cfg.Port != 0 || !portGiven {
-		if listeners, err = listenTCP(cfg); err != nil {
-			return listeners, err
-		}
-	}
-	if path := cfg.UnixSocketPath(); path != "" {
-		l, err := listenUnix(path, cfg.UnixSocketPerm)
-		if err != nil {
-			return listeners, err
-		}
-		listeners = append(listeners, l)
-	}
-	if len(listeners) == 0 && options.Listener == nil {
-		return nil, errors.New("nothing to listen on: set port and bind, or unixsocket")
-	}
-	return listeners, nil
+// An endpoint is one address of bind with one port.
+type endpoint struct {
+	address string
+	port    int
+	kind    netloop.Kind
 }
 
-func listenTCP(cfg *config.Config) (listeners []net.Listener, err error) {
-	var plain net.ListenConfig
-	plain.SetMultipathTCP(false) // It would only slow the clients that do not use it.
-	anyPort := cfg.Port == 0
-	for _, address := range cfg.Bind {
-		host, optional := strings.CutPrefix(address, "-")
-		network := "tcp4"
-		if strings.Contains(host, ":") {
-			network = "tcp6"
-		}
-		if host == "*" || host == "::*" {
-			host = ""
-		}
-		l, err := plain.Listen(context.Background(), network, net.JoinHostPort(host, strconv.Itoa(cfg.Port)))
-		switch {
-		case err == nil:
-			listeners = append(listeners, l)
-			cfg.Port = l.Addr().(*net.TCPAddr).Port
-		// Another server on an optional address would answer some of our clients,
-		// unless the port was ours to choose and they are told Addr.
-		case !optional || errors.Is(err, syscall.EADDRINUSE) && !anyPort:
-			return listeners, err
+// A socket is a listener, and what it was opened for.
+type socket struct {
+	net.Listener
+	endpoint
+}
+
+// endpoints leaves out the plain port if the caller's listener stands in for it.
+func endpoints(cfg *config.Config, plain bool) (all []endpoint) {
+	for _, e := range []endpoint{{port: cfg.Port, kind: netloop.Plain}, {port: cfg.TLSPort, kind: netloop.Secure}} {
+		if e.port != 0 && (plain || e.kind == netloop.Secure) {
+			for _, e.address = range cfg.Bind {
+				all = append(all, e)
+			}
 		}
 	}
-	return listeners, nil
+	return all
+}
+
+func closeAll(sockets []socket) {
+	for _, s := range sockets {
+		_ = s.Close() // Nothing has been served on it.
+	}
+}
+
+// listenAll opens all of the endpoints or none, passing over optional addresses that the machine lacks.
+func listenAll(endpoints []endpoint) (opened []socket, err error) {
+	for _, e := range endpoints {
+		switch l, err := e.listen(); {
+		case err == nil:
+			opened = append(opened, socket{l, e})
+		// Another server on an optional address would answer some of our clients.
+		case !e.optional() || errors.Is(err, syscall.EADDRINUSE):
+			closeAll(opened)
+			return nil, err
+		}
+	}
+	return opened, nil
+}
+
+// listenOnFreePort notes the port in cfg. It may be taken on an optional address, since clients are told Addr.
+func listenOnFreePort(cfg *config.Config) (opened []socket, err error) {
+	for _, address := range cfg.Bind {
+		e := endpoint{address, cfg.Port, netloop.Plain}
+		if l, err := e.listen(); err == nil {
+			cfg.Port = l.Addr().(*net.TCPAddr).Port
+			e.port = cfg.Port
+			opened = append(opened, socket{l, e})
+		} else if !e.optional() {
+			closeAll(opened)
+			return nil, err
+		}
+	}
+	return opened, nil
+}
+
+func (e endpoint) optional() bool { return strings.HasPrefix(e.address, "-") }
+
+func (e endpoint) listen() (net.Listener, error) {
+	plain := net.ListenConfig{KeepAlive: -1} // The transport follows tcp-keepalive.
+	plain.SetMultipathTCP(false)             // It would only slow the clients that do not use it.
+	host, network := strings.TrimPrefix(e.address, "-"), "tcp4"
+	if strings.Contains(host, ":") {
+		network = "tcp6"
+	}
+	if host == "*" || host == "::*" {
+		host = ""
+	}
+	return plain.Listen(context.Background(), network, net.JoinHostPort(host, strconv.Itoa(e.port)))
+}
+
+// missing returns the endpoints that have no socket.
+func missing(wanted []endpoint, open []socket) []endpoint {
+	return slices.DeleteFunc(slices.Clone(wanted), func(e endpoint) bool {
+		return slices.ContainsFunc(open, func(s socket) bool { return s.endpoint == e })
+	})
 }
 
 func listenUnix(path string, permissions os.FileMode) (net.Listener, error) {

@@ -15,14 +15,12 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"slices"
 	"time"
 
 	"github.com/redpoll/redpoll/internal/acl"
 	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/netloop"
 	"github.com/redpoll/redpoll/internal/script"
 	"github.com/redpoll/redpoll/persistence"
 	"github.com/redpoll/redpoll/pubsub"
@@ -84,12 +82,14 @@ type Server struct {
 	configured func(setting func(name string) string) error
 	hub        *pubsub.Hub
 	users      *acl.Registry
-	scripts    *script.Host
-	addr       net.Addr
-	logLevel   slog.LevelVar
-	runID      string
-	started    time.Time
-	meters     meters
+	// usersAtStart is what CONFIG REWRITE compares the users with.
+	usersAtStart [][]string
+	scripts      *script.Host
+	sockets      *sockets
+	logLevel     slog.LevelVar
+	runID        string
+	started      time.Time
+	meters       meters
 
 	metrics *metricsServer
 
@@ -104,35 +104,23 @@ func New(options Options) (*Server, error) { return NewContext(context.Backgroun
 
 // NewContext is New with a context that can end the loading. It has no effect after that.
 func NewContext(ctx context.Context, options Options) (*Server, error) {
-	cfg, err := configure(&options)
+	s, err := open(options)
 	if err != nil {
+		if options.Listener != nil {
+			_ = options.Listener.Close() // Nothing has been served on it.
+		}
 		return nil, err
 	}
-	own, err := listen(cfg, options)
-	if err != nil {
-		return nil, err
-	}
-	var foreign []net.Listener
-	if options.Listener != nil {
-		foreign = append(foreign, options.Listener)
-	}
-	listeners := slices.Concat(foreign, own)
-
-	s := assemble(cfg, options)
-	if err := errors.Join(s.renameCommands(), s.users.Start()); err != nil {
-		return nil, err
-	}
-	s.addr = listeners[0].Addr()
 	ctx, s.cancelLoad = context.WithCancel(ctx)
 	defer s.cancelLoad()
-	transport, err := netloop.Start(s.engine, own, foreign)
-	if err != nil {
+	if err := s.sockets.serve(); err != nil {
+		s.sockets.transport.Close()
 		s.engine.Close()
 		return nil, err
 	}
 	recovered := make(chan error)
 	s.metrics, err = s.serveMetrics()
-	go s.run(transport, recovered)
+	go s.run(recovered)
 	if err == nil {
 		err = s.store.Recover(ctx)
 	}
@@ -140,8 +128,26 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 		<-s.done
 		return nil, err
 	}
-	for _, l := range listeners {
-		s.engine.Logger.Info("ready to accept connections", "version", Version, "network", l.Addr().Network(), "address", l.Addr().String())
+	for _, addr := range s.sockets.addresses() {
+		s.engine.Logger.Info("ready to accept connections", "version", Version, "network", addr.Network(), "address", addr.String())
+	}
+	return s, nil
+}
+
+// open returns a server whose sockets are open, and not yet served.
+func open(options Options) (*Server, error) {
+	cfg, err := configure(&options)
+	if err != nil {
+		return nil, err
+	}
+	s := assemble(cfg, options)
+	if err = errors.Join(s.renameCommands(), s.users.Start()); err == nil {
+		s.usersAtStart = s.users.Directives()
+		s.sockets, err = openSockets(s.engine, options)
+	}
+	if err != nil {
+		s.engine.Close()
+		return nil, err
 	}
 	return s, nil
 }
@@ -159,6 +165,7 @@ func assemble(cfg *config.Config, options Options) *Server {
 	s.started = s.engine.Now()
 	s.hub = pubsub.New(s.engine)
 	s.users = acl.New(s.engine)
+	s.users.Police(s.hub)
 	s.scripts = script.New(s.engine)
 	commands.Register(&s.engine.Commands)
 	s.engine.Commands.Register(engine.GroupServer, s.commands())
@@ -172,7 +179,7 @@ func assemble(cfg *config.Config, options Options) *Server {
 }
 
 // run keeps a server going until it is asked to stop and can.
-func (s *Server) run(transport *netloop.Transport, recovered <-chan error) {
+func (s *Server) run(recovered <-chan error) {
 	stopUpkeep, upkeepDone := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(upkeepDone)
@@ -187,15 +194,20 @@ func (s *Server) run(transport *netloop.Transport, recovered <-chan error) {
 	s.err = errors.Join(err, s.store.Close())
 	close(stopUpkeep)
 	<-upkeepDone
-	transport.Close()
+	s.sockets.transport.Close()
 	s.engine.Close()
 	s.engine.Logger.Info("stopped")
 	close(s.done)
 }
 
 // Addr returns the address of the given listener, or else of the first TCP one,
-// or else of the Unix socket.
-func (s *Server) Addr() net.Addr { return s.addr }
+// or else of the first TLS one, or else of the Unix socket. It is nil if CONFIG SET has closed them all.
+func (s *Server) Addr() net.Addr {
+	if all := s.sockets.addresses(); len(all) > 0 {
+		return all[0]
+	}
+	return nil
+}
 
 // Done is closed once the server has stopped: by Close, by SHUTDOWN, or because
 // the disk failed. Close then returns any error.

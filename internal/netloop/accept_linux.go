@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -12,41 +14,43 @@ import (
 // An acceptor takes new connections, on the first loop, and deals them out in turn.
 type acceptor struct {
 	transport *Transport
+	// Connections are still waiting, for want of descriptors.
+	failed, crowded bool
+
+	mu        sync.Mutex
 	listeners []syscall.RawConn
-	nextLoop  int
-	failed    bool // probably for want of descriptors, so connections are still waiting
 }
 
-func (l *loop) listen(listeners []net.Listener) error {
-	l.acceptor = &acceptor{transport: l.transport}
-	for _, listener := range listeners {
-		socket, ok := listener.(syscall.Conn)
-		if !ok {
-			return fmt.Errorf("%s is not a socket", listener.Addr())
-		}
-		raw, err := socket.SyscallConn()
-		if err != nil {
-			return err
-		}
-		// Edge-triggered, so that the loop does not spin while it cannot accept.
-		var watchErr error
-		err = raw.Control(func(fd uintptr) { watchErr = l.control(unix.EPOLL_CTL_ADD, int(fd), unix.EPOLLIN|unix.EPOLLET) })
-		if err := errors.Join(err, watchErr); err != nil {
-			return err
-		}
-		l.acceptor.listeners = append(l.acceptor.listeners, raw)
+func (t *Transport) poll(listener net.Listener) error {
+	socket, ok := listener.(syscall.Conn)
+	if !ok {
+		return fmt.Errorf("%s is not a socket", listener.Addr())
 	}
-	return nil
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return err
+	}
+	l := t.loops[0]
+	l.acceptor.mu.Lock()
+	defer l.acceptor.mu.Unlock()
+	l.acceptor.listeners = append(l.acceptor.listeners, raw)
+	// Edge-triggered, so that the loop does not spin while it cannot accept.
+	var watchErr error
+	err = raw.Control(func(fd uintptr) { watchErr = l.control(unix.EPOLL_CTL_ADD, int(fd), unix.EPOLLIN|unix.EPOLLET) })
+	return errors.Join(err, watchErr)
 }
 
-func (a *acceptor) retrying() bool { return a != nil && a.failed }
+func (a *acceptor) retrying() bool { return a != nil && (a.failed || a.crowded) }
 
 func (a *acceptor) acceptAll() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	var failure error
-	for _, listener := range a.listeners {
-		// Control fails only once the listener is closed.
-		_ = listener.Control(func(fd uintptr) { failure = errors.Join(failure, a.acceptFrom(int(fd))) })
-	}
+	a.crowded = false
+	// Control fails only once the listener is closed.
+	a.listeners = slices.DeleteFunc(a.listeners, func(listener syscall.RawConn) bool {
+		return listener.Control(func(fd uintptr) { failure = errors.Join(failure, a.acceptFrom(int(fd))) }) != nil
+	})
 	if failure != nil && !a.failed {
 		a.transport.engine.Logger.Warn("cannot accept a connection", "error", failure)
 	}
@@ -55,6 +59,10 @@ func (a *acceptor) acceptAll() {
 
 func (a *acceptor) acceptFrom(listener int) error {
 	for {
+		if a.transport.crowded() {
+			a.crowded = true
+			return nil
+		}
 		fd, remote, err := unix.Accept4(listener, unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC)
 		switch {
 		case errors.Is(err, unix.EAGAIN):
@@ -71,10 +79,10 @@ func (a *acceptor) acceptFrom(listener int) error {
 		}
 		peer := describe(netAddr(remote), netAddr(local), fd)
 		if !peer.Unix {
-			tuneTCP(fd, a.transport.engine.Config().TCPKeepAlive)
+			tuneTCP(fd, keepAlive(a.transport.engine.Config().TCPKeepAlive))
 		}
-		a.transport.loops[a.nextLoop].assign(peer)
-		a.nextLoop = (a.nextLoop + 1) % len(a.transport.loops)
+		a.transport.sockets.Add(1)
+		a.transport.assign(arrival{peer: peer})
 	}
 }
 
@@ -91,13 +99,12 @@ func netAddr(address unix.Sockaddr) net.Addr {
 }
 
 // tuneTCP ignores errors: they mean that the peer has gone, which the first read shows.
-func tuneTCP(fd, keepAliveSeconds int) {
-	const maxKeepAliveSeconds = 32767 // the kernel's limit
+func tuneTCP(fd int, probing net.KeepAliveConfig) {
 	_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1)
-	if idle := min(keepAliveSeconds, maxKeepAliveSeconds); idle > 0 {
+	if probing.Enable {
 		_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_KEEPALIVE, 1)
-		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPIDLE, idle)
-		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPINTVL, max(idle/3, 1))
-		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPCNT, 3)
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPIDLE, int(probing.Idle.Seconds()))
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPINTVL, int(probing.Interval.Seconds()))
+		_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_KEEPCNT, probing.Count)
 	}
 }

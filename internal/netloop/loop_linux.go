@@ -3,11 +3,10 @@ package netloop
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"runtime"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -21,49 +20,54 @@ type loop struct {
 	epoll, wakeFD int
 	epollFile     *os.File
 	parker        syscall.RawConn
+	parkDeadline  time.Time
 	conns         []conn // by descriptor
 	acceptor      *acceptor
 
 	input     []byte // the reads of one batch, end to end
+	sealed    []byte // one read from a TLS socket
 	sender    sender
 	gathering gathering
 
 	mu      sync.Mutex
-	arrived []engine.Peer // accepted, and not yet in conns
+	arrived []arrival // accepted, and not yet in conns
+}
+
+type arrival struct {
+	peer   engine.Peer
+	tunnel *tunnel
 }
 
 type conn struct {
 	client *engine.Client
-	events uint32 // that epoll watches for
+	tunnel *tunnel // nil without TLS
+	events uint32  // that epoll watches for
 }
 
-func (t *Transport) poll(listeners []net.Listener) error {
-	for range t.loopCount() {
+func (t *Transport) startLoops() error {
+	if t.loops != nil {
+		return nil
+	}
+	var loops []*loop
+	for range loopCount(t.engine.Config()) {
 		l, err := newLoop(t)
 		if err != nil {
+			for _, l := range loops {
+				l.close()
+			}
 			return fmt.Errorf("start an event loop: %w", err)
 		}
-		t.loops = append(t.loops, l)
+		loops = append(loops, l)
 	}
-	if err := t.loops[0].listen(listeners); err != nil {
-		return fmt.Errorf("poll a listener: %w", err)
-	}
-	for _, l := range t.loops {
+	t.loops, loops[0].acceptor = loops, &acceptor{transport: t}
+	for _, l := range loops {
 		t.running.Go(l.run)
 	}
 	return nil
 }
 
-// loopCount leaves half the cores to the kernel's side of the traffic, and to clients.
-func (t *Transport) loopCount() int {
-	if n := t.engine.Config().EventLoops; n > 0 {
-		return n
-	}
-	return min(max(runtime.GOMAXPROCS(0)/2, 1), 8)
-}
-
 func newLoop(t *Transport) (*loop, error) {
-	l := &loop{transport: t, input: make([]byte, 0, 4*engine.MaxFeedBytes)}
+	l := &loop{transport: t, input: make([]byte, 0, 4*engine.MaxFeedBytes), sealed: make([]byte, sealedReadBytes)}
 	l.lane = t.engine.NewLane(l.wake)
 	var epollErr, wakeErr error
 	l.epoll, epollErr = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
@@ -94,8 +98,8 @@ func (l *loop) wake() { _, _ = unix.Write(l.wakeFD, []byte{1, 0, 0, 0, 0, 0, 0, 
 
 // close follows the end of every goroutine that could call wake.
 func (l *loop) close() {
-	for _, peer := range l.arrived {
-		closeFD(peer.FD)
+	for _, a := range l.arrived {
+		closeFD(a.peer.FD)
 	}
 	_ = l.epollFile.Close()
 	closeFD(l.wakeFD)
@@ -142,10 +146,11 @@ func (l *loop) run() {
 	}
 }
 
-// assign hands the loop a new connection. It is safe from any goroutine.
-func (l *loop) assign(peer engine.Peer) {
+// assign hands the next loop a new connection. It is safe from any goroutine.
+func (t *Transport) assign(a arrival) {
+	l := t.loops[(t.assigned.Add(1)-1)%uint32(len(t.loops))]
 	l.mu.Lock()
-	l.arrived = append(l.arrived, peer)
+	l.arrived = append(l.arrived, a)
 	l.mu.Unlock()
 	l.wake()
 }
@@ -155,16 +160,22 @@ func (l *loop) adoptArrived() {
 	arrived := l.arrived
 	l.arrived = nil
 	l.mu.Unlock()
-	for _, peer := range arrived {
+	for _, a := range arrived {
+		peer := a.peer
 		if err := l.control(unix.EPOLL_CTL_ADD, peer.FD, unix.EPOLLIN); err != nil {
 			l.transport.engine.Logger.Warn("cannot poll a connection", "error", err)
-			closeFD(peer.FD)
+			l.hangUp(peer.FD)
 			continue
 		}
 		if missing := peer.FD + 1 - len(l.conns); missing > 0 {
 			l.conns = append(l.conns, make([]conn, missing)...)
 		}
-		l.conns[peer.FD] = conn{l.lane.Connect(peer), unix.EPOLLIN}
+		l.conns[peer.FD] = conn{l.lane.Connect(peer), a.tunnel, unix.EPOLLIN}
+		if a.tunnel != nil {
+			// The handshake may have read the first requests along with its last message.
+			l.decrypt(peer.FD, nil)
+			l.runBatch()
+		}
 	}
 }
 
@@ -183,19 +194,43 @@ func (l *loop) handle(fd int, events uint32) {
 	}
 }
 
+// room is where the next input of the batch goes.
+func (l *loop) room() []byte { return l.input[len(l.input):][:engine.MaxFeedBytes] }
+
 func (l *loop) read(fd int) {
-	c, room := &l.conns[fd], l.input[len(l.input):][:engine.MaxFeedBytes]
-	switch n, errno := receive(fd, room); {
+	c, into := &l.conns[fd], l.room()
+	if c.tunnel != nil {
+		into = l.sealed
+	}
+	switch n, errno := receive(fd, into); {
 	case errno == unix.EAGAIN || errno == unix.EINTR:
 	case errno != 0:
 		l.drop(fd)
 	case n == 0:
-		l.lane.EndInput(c.client)
-		l.watch(fd, c.events&unix.EPOLLOUT)
+		l.endInput(fd)
+	case c.tunnel != nil:
+		l.decrypt(fd, into[:n])
 	default:
-		l.input = l.input[:len(l.input)+n]
-		l.lane.Feed(c.client, room[:n])
+		l.feed(fd, n)
 	}
+}
+
+func (l *loop) decrypt(fd int, received []byte) {
+	n, ended := l.conns[fd].tunnel.open(received, l.room())
+	if l.feed(fd, n); ended {
+		l.endInput(fd)
+	}
+}
+
+// feed adds the first n bytes of the room to the batch.
+func (l *loop) feed(fd, n int) {
+	l.lane.Feed(l.conns[fd].client, l.room()[:n])
+	l.input = l.input[:len(l.input)+n]
+}
+
+func (l *loop) endInput(fd int) {
+	l.lane.EndInput(l.conns[fd].client)
+	l.watch(fd, l.conns[fd].events&unix.EPOLLOUT)
 }
 
 func (l *loop) runBatch() {
@@ -214,8 +249,8 @@ func (l *loop) runBatch() {
 // flush sends what the socket takes of a client's output.
 func (l *loop) flush(fd int) {
 	c := &l.conns[fd]
-	switch errno := l.sender.send(fd, c.client); {
-	case errno != 0 && errno != unix.EAGAIN || c.client.Finished():
+	switch errno := l.sender.send(fd, c); {
+	case errno != 0 && errno != unix.EAGAIN, c.client.Abandoned(), c.client.Finished() && !c.tunnel.behind():
 		l.drop(fd)
 	case errno == unix.EAGAIN:
 		l.watch(fd, unix.EPOLLOUT)
@@ -240,8 +275,14 @@ func (l *loop) watch(fd int, events uint32) {
 
 func (l *loop) drop(fd int) {
 	l.lane.Disconnect(l.conns[fd].client)
+	l.conns[fd].tunnel.sayGoodbye(fd)
 	l.conns[fd] = conn{}
 	// A child that is being started holds the socket too, so closing alone might leave it watched.
 	_ = l.control(unix.EPOLL_CTL_DEL, fd, 0)
+	l.hangUp(fd)
+}
+
+func (l *loop) hangUp(fd int) {
 	closeFD(fd)
+	l.transport.sockets.Add(-1)
 }

@@ -1,6 +1,7 @@
 package netloop
 
 import (
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
@@ -11,29 +12,63 @@ import (
 
 const (
 	acceptRetry     = 100 * time.Millisecond
+	crowdedRetry    = 10 * time.Millisecond
 	streamReadBytes = 16 << 10
 	// lastWriteTime is how long a connection that must close may take over its last output.
 	lastWriteTime = 100 * time.Millisecond
 )
 
-func (t *Transport) serve(listener net.Listener) {
+// accept gives each connection to serve, on a goroutine of its own.
+func (t *Transport) accept(listener net.Listener, serve func(net.Conn)) {
 	t.running.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err == nil {
-				t.running.Go(func() { t.serveStream(conn) })
+		for failing := false; !t.stopping(); {
+			if t.crowded() {
+				t.pause(crowdedRetry)
 				continue
 			}
-			if errors.Is(err, net.ErrClosed) || t.stopping() {
+			conn, err := listener.Accept()
+			switch {
+			case err == nil:
+				t.sockets.Add(1)
+				t.tune(conn)
+				t.running.Go(func() { serve(conn) })
+			case errors.Is(err, net.ErrClosed) || t.stopping():
 				return
+			default:
+				if !failing {
+					t.engine.Logger.Warn("cannot accept a connection", "error", err)
+				}
+				t.pause(acceptRetry)
 			}
-			t.engine.Logger.Warn("cannot accept a connection", "error", err)
-			select {
-			case <-t.stop:
-			case <-time.After(acceptRetry):
-			}
+			failing = err != nil
 		}
 	})
+}
+
+func (t *Transport) pause(d time.Duration) {
+	select {
+	case <-t.life.Done():
+	case <-time.After(d):
+	}
+}
+
+func (t *Transport) tune(conn net.Conn) {
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	if socket, ok := conn.(*net.TCPConn); ok {
+		_ = socket.SetKeepAliveConfig(keepAlive(t.engine.Config().TCPKeepAlive)) // It fails if the peer has gone.
+	}
+}
+
+// hangUp ignores the error, since whatever could be sent has been.
+func (t *Transport) hangUp(conn net.Conn) {
+	_ = conn.Close()
+	t.sockets.Add(-1)
+}
+
+func (t *Transport) servePlain(conn net.Conn) {
+	t.serveStream(conn, describe(conn.RemoteAddr(), conn.LocalAddr(), -1))
 }
 
 // A stream is a connection with a lane of its own. One goroutine reads and one
@@ -59,10 +94,10 @@ func signal(ch chan struct{}) {
 	}
 }
 
-func (t *Transport) serveStream(conn net.Conn) {
+func (t *Transport) serveStream(conn net.Conn, peer engine.Peer) {
 	s := &stream{engine: t.engine, conn: conn, woken: make(chan struct{}, 1), readable: make(chan struct{}, 1), writable: make(chan struct{}, 1), done: make(chan struct{})}
 	s.lane = t.engine.NewLane(func() { signal(s.woken) })
-	s.client = s.lane.Connect(describe(conn.RemoteAddr(), conn.LocalAddr(), -1))
+	s.client = s.lane.Connect(peer)
 	s.run(func() {})
 
 	var both sync.WaitGroup
@@ -77,13 +112,13 @@ func (t *Transport) serveStream(conn net.Conn) {
 			s.run(func() {})
 		case <-s.done:
 			open = false
-		case <-t.stop:
+		case <-t.life.Done():
 			s.run(func() { s.lane.Disconnect(s.client) })
 			<-s.done
 			open = false
 		}
 	}
-	_ = conn.Close() // Whatever could be sent has been.
+	t.hangUp(conn)
 	both.Wait()
 	s.run(func() { s.lane.Disconnect(s.client) })
 }

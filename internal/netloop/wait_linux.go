@@ -38,8 +38,11 @@ func (l *loop) park(events []unix.EpollEvent) (n int, err error) {
 	if l.transport.engine.IsComputing() {
 		deadline = time.Now().Add(lookEvery)
 	}
-	if err := l.epollFile.SetReadDeadline(deadline); err != nil {
-		return 0, err
+	if !deadline.Equal(l.parkDeadline) {
+		if err := l.epollFile.SetReadDeadline(deadline); err != nil {
+			return 0, err
+		}
+		l.parkDeadline = deadline
 	}
 	parkErr := l.parker.Read(func(uintptr) bool {
 		n, err = pollNow(l.epoll, events)
@@ -55,10 +58,12 @@ func (l *loop) timeoutMillis() int {
 	switch {
 	case l.lane.Pending():
 		return 0
-	case l.acceptor.retrying():
-		return int(acceptRetry.Milliseconds())
+	case !l.acceptor.retrying():
+		return -1
+	case l.acceptor.crowded:
+		return int(crowdedRetry.Milliseconds())
 	}
-	return -1
+	return int(acceptRetry.Milliseconds())
 }
 
 // gathering is the time from a write until the lull at which its sync starts.

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bufio"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,9 @@ func (s Server) Dial(t testing.TB) *Client {
 	t.Helper()
 	conn, err := net.DialTimeout(s.Network, s.Address, Patience)
 	require.NoError(t, err)
+	if s.TLS != nil {
+		conn = tls.Client(conn, s.TLS) // The first read or write shakes hands.
+	}
 	c := &Client{t: t, conn: conn, in: bufio.NewReader(conn)}
 	t.Cleanup(c.Close)
 	return c

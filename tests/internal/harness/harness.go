@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"crypto/tls"
 	"os"
 	"path/filepath"
 	"testing"
@@ -37,6 +38,7 @@ type Config struct {
 // Server is where a running server listens.
 type Server struct {
 	Network, Address string
+	TLS              *tls.Config // nil for a plain connection
 }
 
 // EachTransport runs test as a subtest for each transport.

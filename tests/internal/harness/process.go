@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"net"
 	"os"
@@ -69,12 +70,25 @@ func (p Program) Refusal(t testing.TB, dir string, settings Settings) string {
 	return process.Log()
 }
 
+// StartLimited is Start under a limit on open files, which only a privileged process can raise.
+func (p Program) StartLimited(t testing.TB, descriptors int, settings Settings) *Process {
+	t.Helper()
+	script := fmt.Sprintf(`ulimit -n %d && exec "$0" "$@"`, descriptors)
+	process, ready := p.tryCommand(t, []string{"sh", "-c", script, p.Require(t)}, t.TempDir(), settings)
+	require.True(t, ready, "%s did not start:\n%s", p, process.Log())
+	return process
+}
+
 func (p Program) try(t testing.TB, dir string, settings Settings) (process *Process, ready bool) {
 	t.Helper()
-	path := p.Require(t)
+	return p.tryCommand(t, []string{p.Require(t)}, dir, settings)
+}
+
+func (p Program) tryCommand(t testing.TB, command []string, dir string, settings Settings) (process *Process, ready bool) {
+	t.Helper()
 	// Another process can take the port between our finding it and the server binding it.
 	for range 3 {
-		process = launch(t, path, Settings{"bind": "127.0.0.1", "port": freePort(t), "dir": dir}.With(settings))
+		process = launch(t, command, Settings{"bind": "127.0.0.1", "port": FreePort(t), "dir": dir}.With(settings))
 		select {
 		case <-process.log.ready:
 			return process, true
@@ -89,9 +103,9 @@ func (p Program) try(t testing.TB, dir string, settings Settings) (process *Proc
 	return process, false
 }
 
-func launch(t testing.TB, path string, settings Settings) *Process {
+func launch(t testing.TB, command []string, settings Settings) *Process {
 	t.Helper()
-	p := &Process{t: t, cmd: exec.Command(path), exited: make(chan struct{}), log: processLog{ready: make(chan struct{})}}
+	p := &Process{t: t, cmd: exec.Command(command[0], command[1:]...), exited: make(chan struct{}), log: processLog{ready: make(chan struct{})}}
 	p.Server = Server{Network: "tcp", Address: net.JoinHostPort("127.0.0.1", settings["port"])}
 	for name, value := range settings {
 		p.cmd.Args = append(p.cmd.Args, "--"+name, value)
@@ -107,6 +121,9 @@ func launch(t testing.TB, path string, settings Settings) *Process {
 	t.Cleanup(p.Kill)
 	return p
 }
+
+// PID returns the id of the process.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
 
 // Log returns all that the process has printed.
 func (p *Process) Log() string {
@@ -167,7 +184,8 @@ func (c *Client) WaitSaved() {
 	})
 }
 
-func freePort(t testing.TB) string {
+// FreePort returns a port on loopback that nothing listened on a moment ago.
+func FreePort(t testing.TB) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -1,6 +1,9 @@
 package commands
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // An argument is a node of a command's syntax, as COMMAND DOCS gives it.
 type argument struct {
@@ -49,7 +52,8 @@ func (r *syntaxReader) item() argument {
 		arg.optional = word == "["
 		return arg
 	case word == strings.ToUpper(word):
-		return argument{name: strings.ToLower(word), kind: "pure-token", token: word}
+		signs := map[string]string{"=": "equal", "~": "approximately", "*": "auto-id", "$": "new-id"}
+		return argument{name: cmp.Or(signs[word], strings.ToLower(word)), kind: "pure-token", token: word}
 	default:
 		kinds := map[string]string{"": "string", "int": "integer", "time": "unix-time", "key": "key", "double": "double", "pattern": "pattern"}
 		return argument{name: name, kind: kinds[kind]}

@@ -25,7 +25,10 @@ type waiter struct {
 	request  request
 	kind     keyspace.Kind
 	deadline int64 // 0 for none
-	muted    bool  // by CLIENT REPLY
+	// If early is set, the command is run again at deadline, and the wait ends at end.
+	early    bool
+	end      int64
+	muted    bool // by CLIENT REPLY
 	places   []place
 	timedOut func(*resp.Writer) // nil if the wait cannot be cut short
 }
@@ -34,7 +37,11 @@ type waitQueue struct {
 	key   dbKey
 	ring  place // whose next is the oldest, and whose prev the newest
 	ready bool
+	keen  int // how many of its waiters are
 }
+
+// keen reports whether the command fails once its key is gone, as XREADGROUP does.
+func (w *waiter) keen() bool { return w.kind == keyspace.Stream && w.request.command.Flags&Write != 0 }
 
 type place struct {
 	prev, next *place
@@ -75,17 +82,48 @@ func (c *Call) Block(kind keyspace.Kind, keys [][]byte, deadline int64) error {
 		if newest := queue.ring.prev; newest.waiter != w {
 			w.places = append(w.places, place{newest, &queue.ring, queue, w})
 			newest.next = &w.places[len(w.places)-1]
-			queue.ring.prev = newest.next
+			if queue.ring.prev = newest.next; w.keen() {
+				queue.keen++
+			}
 		}
 	}
 	e.startWaiting(w)
 	return errBlocked
 }
 
+// RetryAfter follows Block. It has the command run again once a time has passed,
+// whether or not a key changes.
+func (c *Call) RetryAfter(ms int64) {
+	w := c.Client.waiter
+	if w == nil || !c.MayBlock() || w.deadline != 0 && w.deadline <= ms {
+		return
+	}
+	if !w.early {
+		w.early, w.end = true, w.deadline
+	}
+	c.Engine.reschedule(w, ms)
+}
+
+func (e *Engine) reschedule(w *waiter, deadline int64) {
+	e.blocking.timeouts.Delete(w)
+	if w.deadline = deadline; deadline != 0 {
+		e.blocking.timeouts.ReplaceOrInsert(w)
+		e.upkeepBy(deadline + 1)
+	}
+}
+
+// Wake has those who wait on a key run again, after a change that WATCH does not see.
+func (c *Call) Wake(key []byte) {
+	b := &c.Engine.blocking
+	b.signal(b.queues[dbKey{c.DB.Index, string(key)}])
+}
+
+// Replaying reports whether the request comes from a log or a master.
+func (c *Call) Replaying() bool { return c.Client.internal }
+
 func (e *Engine) startWaiting(w *waiter) {
 	if w.deadline != 0 {
-		e.blocking.timeouts.ReplaceOrInsert(w)
-		e.upkeepBy(w.deadline + 1)
+		e.reschedule(w, w.deadline)
 	}
 	w.client.waiter = w
 	e.blocking.waiters++
@@ -114,11 +152,11 @@ func (e *Engine) serveWaiters() {
 		queue.ready = false
 		for p := queue.ring.next; p != &queue.ring; p = p.next {
 			kind := e.kindOf(queue.key.db, queue.key.name)
-			if kind == keyspace.None {
+			if kind == keyspace.None && queue.keen == 0 {
 				break
 			}
 			// A waiter can be dropped by the events that an earlier one causes.
-			if w := p.waiter; w.kind == kind && w.client.waiter == w {
+			if w := p.waiter; (w.kind == kind || w.keen()) && w.client.waiter == w {
 				e.retry(w)
 			}
 		}
@@ -132,7 +170,12 @@ func (e *Engine) retry(w *waiter) {
 	c := w.client
 	start := c.Reply.Len()
 	e.running = c
-	e.call(c, &w.request)
+	// The user's rules may have changed during the wait.
+	if err := c.permit(AtTopLevel, &w.request); err != nil {
+		e.refused(c, &w.request, err)
+	} else {
+		e.call(c, &w.request)
+	}
 	if c.Reply.Len() != start && c.waiter == w {
 		e.wake(c, start)
 	}
@@ -176,7 +219,9 @@ func (e *Engine) stopWaiting(c *Client) {
 	for i := range w.places {
 		// p.next stays, for serveWaiters to go on from.
 		p := &w.places[i]
-		p.prev.next, p.next.prev = p.next, p.prev
+		if p.prev.next, p.next.prev = p.next, p.prev; w.keen() {
+			p.queue.keen--
+		}
 		if p.queue.ring.next == &p.queue.ring {
 			delete(b.queues, p.queue.key)
 		}
@@ -192,15 +237,21 @@ func (e *Engine) stopWaiting(c *Client) {
 // timeOutWaiters wakes the clients whose time is up. It returns the next
 // deadline, or 0.
 func (e *Engine) timeOutWaiters() int64 {
-	for {
-		w, found := e.blocking.timeouts.Min()
-		if !found {
+	for now := e.Keyspace.Now(); ; {
+		switch w, found := e.blocking.timeouts.Min(); {
+		case !found:
 			return 0
-		}
-		if w.deadline >= e.Keyspace.Now() {
+		case w.deadline >= now:
 			return w.deadline
+		case !w.early || w.end != 0 && w.end < now:
+			e.Unblock(w.client, nil)
+		case e.admission.pauseEnd != 0:
+			e.reschedule(w, now+upkeepTick.Milliseconds()) // It would write.
+		default:
+			w.early = false
+			e.reschedule(w, w.end)
+			e.retry(w)
 		}
-		e.Unblock(w.client, nil)
 	}
 }
 

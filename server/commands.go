@@ -1,8 +1,8 @@
 package server
 
 import (
+	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/persistence"
 )
 
 func (s *Server) commands() []engine.Command {
@@ -14,7 +14,7 @@ func (s *Server) commands() []engine.Command {
 		{Name: "config", Arity: -2, Since: "2.0.0", Summary: "Reads and changes settings.", Subcommands: []engine.Command{
 			{Name: "get", Arity: -3, Flags: admin, Run: configGet,
 				Since: "2.0.0", Syntax: "parameter:pattern ...", Summary: "Reads the settings whose names match."},
-			{Name: "set", Arity: -4, Flags: admin, Run: s.configSet, Tips: engine.TipAllNodes,
+			{Name: "set", Arity: -4, Flags: admin, Run: s.configSet, Secrets: configSecrets, Tips: engine.TipAllNodes,
 				Since: "2.0.0", Syntax: "<parameter value> ...", Summary: "Changes settings, all of them or none."},
 			{Name: "resetstat", Arity: 2, Flags: admin, Run: s.configResetStat, Tips: engine.TipAllNodes,
 				Since: "2.0.0", Summary: "Starts the counters of INFO again."},
@@ -48,21 +48,24 @@ func (s *Server) configSet(c *engine.Call) error {
 	if len(c.Args)%2 != 0 {
 		return engine.ErrSyntax
 	}
-	cfg, err := c.Engine.Config().Update(texts(c.Args[2:]))
+	cfg, err := c.Engine.Config().UpdateFrom(c.Client.Peer.Local, texts(c.Args[2:]))
 	if err == nil {
-		err = persistence.Permit(s.store.Disk, cfg)
-	}
-	if err == nil {
-		err = c.Engine.Reconfigure(cfg)
+		err = s.reconfigure(cfg)
 	}
 	if err != nil {
 		return engine.Error("ERR " + err.Error())
 	}
-	s.store.Reconfigure()
-	s.node.Reconfigure()
-	s.logLevel.Set(cfg.LogLevel)
 	c.Reply.OK()
 	return nil
+}
+
+func configSecrets(args [][]byte) (positions []int) {
+	for i := 3; i < len(args); i += 2 {
+		if config.IsSecret(string(args[i-1])) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 func (s *Server) configResetStat(c *engine.Call) error {

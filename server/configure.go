@@ -2,11 +2,13 @@ package server
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
@@ -18,23 +20,23 @@ func (o *Options) has(setting string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(o.Settings)), named) || slices.ContainsFunc(slices.Collect(maps.Keys(o.fromFile)), named)
 }
 
-func (o *Options) readConfigFile() (err error) {
-	if o.ConfigFile == "" {
-		return nil
+func (o *Options) readSources() (stated *config.Stated, err error) {
+	if o.ConfigFile != "" {
+		if o.ConfigFile, err = filepath.Abs(o.ConfigFile); err != nil {
+			return nil, err
+		}
 	}
-	if o.ConfigFile, err = filepath.Abs(o.ConfigFile); err != nil {
-		return err
-	}
-	text, err := os.ReadFile(o.ConfigFile)
+	stated, err = config.Read(config.Sources{File: o.ConfigFile, Text: o.ConfigText, Directives: o.Directives, Settings: o.Settings})
 	if err == nil {
-		o.fromFile, err = config.ParseFile(o.ConfigFile, text, o.Settings)
+		o.fromFile = stated.Values
 	}
-	return err
+	return stated, err
 }
 
 // configure returns the settings, and chooses the disk.
 func configure(options *Options) (*config.Config, error) {
-	if err := options.readConfigFile(); err != nil {
+	stated, err := options.readSources()
+	if err != nil {
 		return nil, err
 	}
 	cfg := config.Default()
@@ -49,21 +51,48 @@ func configure(options *Options) (*config.Config, error) {
 			return nil, err
 		}
 	}
-	for _, settings := range []map[string]string{options.fromFile, options.Settings} {
-		for _, name := range slices.Sorted(maps.Keys(settings)) {
-			if err := cfg.Set(name, settings[name]); err != nil {
-				return nil, err
-			}
+	if err := stated.Apply(cfg); err != nil {
+		return nil, err
+	}
+	if err := persistence.Permit(options.disk, cfg); err != nil {
+		return nil, err
+	}
+	if options.Configured == nil {
+		return cfg, cfg.CheckEmbedded()
+	}
+	return cfg, options.Configured(cfg.Value)
+}
+
+// reconfigure puts new settings in force, all of them or none.
+func (s *Server) reconfigure(cfg *config.Config) error {
+	err := persistence.Permit(s.store.Disk, cfg)
+	if err == nil && s.configured == nil {
+		err = cfg.CheckEmbedded()
+	}
+	if err == nil {
+		err = s.store.Relocate(cfg, func() error { return s.engine.Reconfigure(cfg) })
+	}
+	if err != nil {
+		return err
+	}
+	s.store.Reconfigure()
+	s.node.Reconfigure()
+	s.logLevel.Set(cfg.LogLevel)
+	if s.configured != nil {
+		if err := s.configured(cfg.Value); err != nil {
+			s.engine.Logger.Warn("cannot apply the new settings to the process", "error", err)
 		}
 	}
-	return cfg, persistence.Permit(options.disk, cfg)
+	return nil
 }
 
 func (s *Server) configRewrite(c *engine.Call) error {
 	if s.configFile == "" {
 		return engine.Error("ERR The server is running without a config file")
 	}
-	if err := rewriteFile(s.configFile, c.Engine.Config().Rewrite); err != nil {
+	accounts := config.Accounts{Now: s.users.Directives(), Guarded: !c.Engine.Open()}
+	edit := func(text []byte) ([]byte, error) { return c.Engine.Config().Rewrite(s.configFile, text, accounts) }
+	if err := rewriteFile(s.configFile, edit); err != nil {
 		c.Engine.Logger.Warn("cannot rewrite the config file", "error", err)
 		return engine.Error("ERR Rewriting config file: " + err.Error())
 	}
@@ -71,8 +100,8 @@ func (s *Server) configRewrite(c *engine.Call) error {
 	return nil
 }
 
-// rewriteFile replaces a file whole or not at all. It keeps a link to it, and its mode.
-func rewriteFile(path string, edit func([]byte) []byte) error {
+// rewriteFile replaces a file whole or not at all. It keeps a link to it, its mode and if it can its owner.
+func rewriteFile(path string, edit func([]byte) ([]byte, error)) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
@@ -82,11 +111,20 @@ func rewriteFile(path string, edit func([]byte) []byte) error {
 	if err := errors.Join(statErr, readErr); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "temp-*.conf")
+	if text, err = edit(text); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".temp-*")
 	if err != nil {
 		return err
 	}
-	_, err = temp.Write(edit(text))
+	if owner, ok := info.Sys().(*syscall.Stat_t); ok {
+		// Only root can give a file away, but its group may be enough to keep it readable.
+		if temp.Chown(int(owner.Uid), int(owner.Gid)) != nil {
+			_ = temp.Chown(-1, int(owner.Gid))
+		}
+	}
+	_, err = temp.Write(text)
 	if err = errors.Join(err, temp.Chmod(info.Mode()), temp.Sync(), temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
@@ -97,4 +135,11 @@ func rewriteFile(path string, edit func([]byte) []byte) error {
 }
 
 // renameCommands applies rename-command, once every command is registered.
-func (s *Server) renameCommands() error { return nil }
+func (s *Server) renameCommands() error {
+	for _, r := range s.engine.Config().Renames {
+		if err := s.engine.Commands.Rename(r.From, r.To); err != nil {
+			return fmt.Errorf("%s: rename-command: %w", r.Origin, err)
+		}
+	}
+	return nil
+}

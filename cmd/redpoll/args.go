@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/redpoll/redpoll/internal/config"
 )
 
 const blanks = " \t"
@@ -14,7 +12,8 @@ const blanks = " \t"
 type commandLine struct {
 	help, version bool
 	configFile    string
-	directives    []config.Directive
+	readsStdin    bool
+	directives    [][]string // each a name and its words
 }
 
 // parseCommandLine groups arguments as redis-server does: each --name takes
@@ -30,7 +29,10 @@ func parseCommandLine(args []string) (commandLine, error) {
 			return commandLine{help: true}, nil
 		case arg == "-v" || strings.EqualFold(arg, "--version"):
 			return commandLine{version: true}, nil
-		case arg == "-" || !strings.HasPrefix(arg, "-"):
+		case arg == "-":
+			line.readsStdin, args = true, args[1:]
+			continue
+		case !strings.HasPrefix(arg, "-"):
 			return line, fmt.Errorf("cannot read %q: only a config file may come before the settings, each given as --name value", arg)
 		case !isName(arg):
 			return line, fmt.Errorf("unknown option %q; see redpoll --help", arg)
@@ -46,37 +48,42 @@ func parseCommandLine(args []string) (commandLine, error) {
 
 func isName(arg string) bool { return strings.HasPrefix(arg, "--") }
 
-func nextDirective(args []string) (d config.Directive, rest []string, err error) {
-	if d, err = parseName(strings.TrimPrefix(args[0], "--")); err != nil {
-		return d, nil, err
+func nextDirective(args []string) (directive, rest []string, err error) {
+	if directive, err = parseName(strings.TrimPrefix(args[0], "--")); err != nil {
+		return nil, nil, err
 	}
 	rest = args[1:]
 	// A bare --save means no snapshots. After any other name the first word is
 	// a value whatever it looks like, since a password may begin with dashes.
-	if len(d.Words) == 0 && strings.EqualFold(d.Name, "save") && (len(rest) == 0 || isName(rest[0])) {
-		d.Words = []string{""}
+	if len(directive) == 1 && strings.EqualFold(directive[0], "save") && endsValue(rest) {
+		directive = append(directive, "")
 	}
-	for len(rest) > 0 && (len(d.Words) == 0 || !isName(rest[0])) {
-		d.Words, rest = append(d.Words, rest[0]), rest[1:]
+	for len(rest) > 0 && (len(directive) == 1 || !endsValue(rest)) {
+		directive, rest = append(directive, rest[0]), rest[1:]
 	}
-	return d, rest, nil
+	return directive, rest, nil
+}
+
+// endsValue reports whether what is left is nothing, another setting, or a last "-".
+func endsValue(rest []string) bool {
+	return len(rest) == 0 || isName(rest[0]) || len(rest) == 1 && rest[0] == "-"
 }
 
 // parseName reads "name", "name=value", or a whole directive in one argument.
-func parseName(arg string) (config.Directive, error) {
+func parseName(arg string) ([]string, error) {
 	end := strings.IndexAny(arg, "="+blanks)
 	if end < 0 {
-		return config.Directive{Name: arg}, nil
+		return []string{arg}, nil
 	}
 	name, value := arg[:end], arg[end+1:]
 	if arg[end] == '=' {
-		return config.Directive{Name: name, Words: []string{value}}, nil
+		return []string{name, value}, nil
 	}
 	words, err := splitQuoted(value)
 	if err != nil {
-		return config.Directive{}, fmt.Errorf("setting %q: %w", name, err)
+		return nil, fmt.Errorf("setting %q: %w", name, err)
 	}
-	return config.Directive{Name: name, Words: words}, nil
+	return append([]string{name}, words...), nil
 }
 
 func splitQuoted(text string) ([]string, error) {

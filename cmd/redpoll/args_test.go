@@ -14,7 +14,11 @@ func settingsOf(args []string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return config.Merge(line.directives)
+	stated, err := config.Read(config.Sources{Directives: line.directives})
+	if err != nil {
+		return nil, err
+	}
+	return stated.Values, nil
 }
 
 func TestCommandLine(t *testing.T) {
@@ -31,6 +35,8 @@ func TestCommandLine(t *testing.T) {
 		{[]string{"--PORT", "1", "--Port=2"}, values{"port": "2"}},
 		{[]string{"--list-max-listpack-size", "4", "--list-max-ziplist-size", "-3"}, values{"list-max-listpack-size": "-3"}},
 		{[]string{"--save", "", "--save", "60", "1", "--save", "5 100"}, values{"save": "60 1 5 100"}},
+		{[]string{"--port", "1", "--save", "-"}, values{"port": "1", "save": ""}},
+		{[]string{"-", "--requirepass", "-"}, values{"requirepass": "-"}},
 		{[]string{"--save"}, values{"save": ""}},
 		{[]string{"--save", "--port", "1"}, values{"save": "", "port": "1"}},
 		{[]string{"--save", "60", "1", "--save="}, values{"save": ""}},
@@ -49,18 +55,18 @@ func TestCommandLine(t *testing.T) {
 
 func TestBadCommandLine(t *testing.T) {
 	for want, args := range map[string][]string{
-		"only a config file may come before":           {"redis.conf", "other.conf", "--port", "1"},
-		`unknown option "-p"`:                          {"-p", "7000"},
-		`unknown setting "prot"`:                       {"--prot", "1"},
-		`unknown setting ""`:                           {"--"},
-		`setting "port": needs a value`:                {"--port"},
-		`"timeout": takes one value, but got 3`:        {"--timeout", "--hz", "5", "6"},
-		`"port": argument couldn't be parsed`:          {"--port", "x", "--port", "1"},
-		`"requirepass": badly quoted value`:            {`--requirepass "a`},
-		`"masterauth": badly quoted value`:             {`--masterauth 'a'b`},
-		`"maxmemory": this value is not supported`:     {"--maxmemory", "1gb"},
-		`setting "rename-command": not supported`:      {"--rename-command", "FLUSHALL", ""},
-		"Wrong number of arguments in buffer limit co": {"--client-output-buffer-limit", "pubsub", "1"},
+		"only a config file may come before":             {"redis.conf", "other.conf", "--port", "1"},
+		`unknown option "-p"`:                            {"-p", "7000"},
+		`unknown setting "prot"`:                         {"--prot", "1"},
+		`unknown setting ""`:                             {"--"},
+		`setting "port": needs a value`:                  {"--port"},
+		`"timeout": takes one value, but got 3`:          {"--timeout", "--hz", "5", "6"},
+		`"port": argument couldn't be parsed`:            {"--port", "x", "--port", "1"},
+		`"requirepass": badly quoted value`:              {`--requirepass "a`},
+		`"masterauth": badly quoted value`:               {`--masterauth 'a'b`},
+		`"cluster-enabled": this value is not supported`: {"--cluster-enabled", "yes"},
+		`"rename-command": takes a command and its new`:  {"--rename-command", "FLUSHALL"},
+		"Wrong number of arguments in buffer limit co":   {"--client-output-buffer-limit", "pubsub", "1"},
 	} {
 		_, err := settingsOf(args)
 		assert.ErrorContains(t, err, want, "%q", args)

@@ -89,8 +89,8 @@ func writeConfig(t *testing.T, text string) {
 
 func TestFlagsOverrideTheFile(t *testing.T) {
 	writeConfig(t, "timeout 100\nmaxclients 50\ndaemonize yes\nsave 1 2\n")
-	p := startProgram(t, "r.conf", "--timeout", "200", "--daemonize", "no", "--save", "")
-	for name, want := range map[string]string{"timeout": "200", "maxclients": "50", "daemonize": "no", "save": ""} {
+	p := startProgram(t, "r.conf", "--timeout", "200", "--daemonize", "no", "--save", "3", "4")
+	for name, want := range map[string]string{"timeout": "200", "maxclients": "50", "daemonize": "no", "save": "1 2 3 4"} {
 		assert.Equal(t, want, p.do("CONFIG GET "+name), name)
 	}
 }

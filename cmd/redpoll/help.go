@@ -12,12 +12,14 @@ const helpColumns = 80
 const helpTemplate = `Redpoll is {{.Usage}}.
 
 Usage:
-  redpoll [CONFIG-FILE] [--name value...]...
+  redpoll [CONFIG-FILE] [--name value...]... [-]
   redpoll --help | -h
   redpoll --version | -v
 {{- range .VisibleCommands}}
   redpoll {{.Name}} {{.ArgsUsage}}
 {{- end}}
+
+With -, more of the config file is read from standard input.
 
 Example:
   redpoll --port 7000 --bind 127.0.0.1 ::1 --requirepass secret

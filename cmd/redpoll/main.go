@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -57,9 +58,34 @@ func start(c *cli.Context) error {
 		cli.ShowVersion(c)
 		return nil
 	}
-	settings, err := config.Merge(line.directives)
-	if err != nil {
+	options := server.Options{ConfigFile: line.configFile, Directives: line.directives}
+	if err := readStreams(&options, line.readsStdin, c.App.Reader); err != nil {
 		return err
 	}
-	return serve(c.Context, server.Options{ConfigFile: line.configFile, Settings: settings}, c.App.Writer, c.App.ErrWriter)
+	p := newProcess(c.App.Writer)
+	err = p.serve(c.Context, options, c.App.ErrWriter)
+	p.end(err)
+	return err
+}
+
+// readStreams reads what can be read only once: standard input, and a config file
+// that is a pipe. A daemon gets all of that on its own standard input.
+func readStreams(options *server.Options, readsStdin bool, stdin io.Reader) error {
+	var streams []io.Reader
+	if info, err := os.Stat(options.ConfigFile); err == nil && !info.Mode().IsRegular() && !isDaemon() {
+		f, err := os.Open(options.ConfigFile)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = f.Close() }() // It was only read.
+		streams, options.ConfigFile = append(streams, f, strings.NewReader("\n")), ""
+	} else if os.Getenv(daemonVariable) == withoutFile {
+		options.ConfigFile = ""
+	}
+	if readsStdin || isDaemon() {
+		streams = append(streams, stdin)
+	}
+	var err error
+	options.ConfigText, err = io.ReadAll(io.LimitReader(io.MultiReader(streams...), config.MaxTextBytes+1))
+	return err
 }

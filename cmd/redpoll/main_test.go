@@ -52,9 +52,3 @@ func TestSignalEndsWithSuccess(t *testing.T) {
 	code, _, stderr := runInterrupted(t, "--port", "0", "--unixsocket", filepath.Join(t.TempDir(), "s"))
 	assert.Zero(t, code, stderr)
 }
-
-func TestLoggerNamesVerbose(t *testing.T) {
-	var log strings.Builder
-	newLogger(&log).Log(t.Context(), config.LevelVerbose, "hello")
-	assert.Contains(t, log.String(), "level=VERBOSE msg=hello")
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
@@ -13,8 +12,8 @@ import (
 	"github.com/redpoll/redpoll/server"
 )
 
-// serve runs a server until a signal or a client stops it.
-func serve(ctx context.Context, options server.Options, log, terminal io.Writer) error {
+// serve runs a server until a signal or a client stops it, or has a daemon do so.
+func (p *process) serve(ctx context.Context, options server.Options, terminal io.Writer) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	defer signal.Stop(signals)
@@ -22,13 +21,18 @@ func serve(ctx context.Context, options server.Options, log, terminal io.Writer)
 	defer stopLoading()
 
 	bar := newProgressBar(terminal)
-	options.Port, options.Dir, options.Logger, options.Progress = config.Default().Port, ".", newLogger(log), bar.show
+	options.Port, options.Dir, options.Public = config.Default().Port, ".", true
+	options.Logger, options.Progress, options.Configured = p.log.Logger(), bar.show, p.configure
 	srv, err := server.NewContext(loading, options)
-	if bar.clear(); errors.Is(err, context.Canceled) {
+	switch bar.clear(); {
+	case errors.Is(err, errWantsDaemon):
+		return startDaemon(loading, options)
+	case errors.Is(err, context.Canceled):
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
+	p.ready()
 	for {
 		select {
 		case received := <-signals:
@@ -40,18 +44,4 @@ func serve(ctx context.Context, options server.Options, log, terminal io.Writer)
 		}
 		return srv.Close()
 	}
-}
-
-// newLogger passes every level, because the server filters by loglevel, which
-// can change while it runs.
-func newLogger(w io.Writer) *slog.Logger {
-	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug, ReplaceAttr: nameVerbose}))
-}
-
-// nameVerbose spares readers slog's "DEBUG+2".
-func nameVerbose(_ []string, attr slog.Attr) slog.Attr {
-	if attr.Key == slog.LevelKey && attr.Value.Equal(slog.AnyValue(config.LevelVerbose)) {
-		return slog.String(slog.LevelKey, "VERBOSE")
-	}
-	return attr
 }

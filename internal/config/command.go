@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/redpoll/redpoll/internal/glob"
 )
@@ -33,7 +34,7 @@ func (c *Config) Get(patterns []string) []Pair {
 		wildcard := []byte(pattern)
 		for _, s := range settings {
 			for _, name := range s.names() {
-				if glob.MatchFold(wildcard, []byte(name)) {
+				if !s.hidden && glob.MatchFold(wildcard, []byte(name)) {
 					add(name, s)
 				}
 			}
@@ -42,26 +43,51 @@ func (c *Config) Get(patterns []string) []Pair {
 	return pairs
 }
 
-// Update answers CONFIG SET, given names and values in turn. It returns a copy
+// Update is UpdateFrom for a client on another machine.
+func (c *Config) Update(pairs []string) (*Config, error) { return c.UpdateFrom(false, pairs) }
+
+// UpdateFrom answers CONFIG SET, given names and values in turn. It returns a copy
 // with all of the changes, or Redis's error text without its "ERR " prefix.
-func (c *Config) Update(pairs []string) (*Config, error) {
+func (c *Config) UpdateFrom(local bool, pairs []string) (*Config, error) {
 	if len(pairs)%2 != 0 {
 		return nil, errors.New("syntax error")
 	}
 	// Redis reports a bad name ahead of a bad value, wherever each stands.
-	if err := checkNames(pairs); err != nil {
+	if err := checkNames(pairs, c.EnableProtected == "yes" || c.EnableProtected == "local" && local); err != nil {
 		return nil, err
 	}
 	next := c.Clone()
 	for pair := range slices.Chunk(pairs, 2) {
-		if err := find(pair[0]).apply(next, pair[1]); err != nil {
-			return nil, updateError(lower(pair[0]), err.Error())
+		s, value := find(pair[0]), pair[1]
+		if s.name == "dir" {
+			value = c.Path(value)
+		}
+		if err := s.apply(next, value); err != nil {
+			return nil, UpdateError(lower(pair[0]), causeOf(err))
 		}
 	}
 	return next, nil
 }
 
-func checkNames(pairs []string) error {
+// causeOf words a system's error as the C library does.
+func causeOf(err error) string {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		text := errno.Error()
+		return strings.ToUpper(text[:1]) + text[1:]
+	}
+	return err.Error()
+}
+
+// IsSecret reports whether a name's value must not be shown. That of an unknown
+// name is, as it may be a mistyped requirepass.
+func IsSecret(name string) bool {
+	s := find(name)
+	return s == nil || slices.Contains(secretSettings, s.name)
+}
+
+var secretSettings = []string{"requirepass", "masterauth", "masteruser", "tls-key-file-pass", "tls-client-key-file-pass"}
+
+func checkNames(pairs []string, mayChangePaths bool) error {
 	seen := map[string]bool{} // By spelling: a name and its alias may both appear.
 	for pair := range slices.Chunk(pairs, 2) {
 		name := pair[0]
@@ -69,17 +95,18 @@ func checkNames(pairs []string) error {
 		case s == nil:
 			return redisError("Unknown option or number of arguments for CONFIG SET - '" + name + "'")
 		case s.change == atStart:
-			return updateError(name, "can't set immutable config")
-		case s.change == protected:
-			return updateError(name, "can't set protected config")
+			return UpdateError(name, "can't set immutable config")
+		case s.change == protected && !mayChangePaths:
+			return UpdateError(name, "can't set protected config")
 		case seen[lower(name)]:
-			return updateError(name, "duplicate parameter")
+			return UpdateError(name, "duplicate parameter")
 		}
 		seen[lower(name)] = true
 	}
 	return nil
 }
 
-func updateError(name, cause string) error {
+// UpdateError is how CONFIG SET refuses a value.
+func UpdateError(name, cause string) error {
 	return fmt.Errorf("CONFIG SET failed (possibly related to argument '%s') - %s", name, cause)
 }

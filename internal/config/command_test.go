@@ -11,12 +11,13 @@ import (
 
 func TestGet(t *testing.T) {
 	for patterns, want := range map[string][]Pair{
-		"TIMEOUT":                 {{"TIMEOUT", "0"}},
-		"TIMEOU?":                 {{"timeout", "0"}},
-		"timeout TIMEOUT timeou*": {{"timeout", "0"}},
-		"list-max-*-size":         {{"list-max-listpack-size", "-2"}, {"list-max-ziplist-size", "-2"}},
-		"slave-read-only save":    {{"slave-read-only", "yes"}, {"save", "3600 1 300 100 60 10000"}},
-		`time\out nothing*`:       nil,
+		"TIMEOUT":                          {{"TIMEOUT", "0"}},
+		"TIMEOU?":                          {{"timeout", "0"}},
+		"timeout TIMEOUT timeou*":          {{"timeout", "0"}},
+		"list-max-*-size":                  {{"list-max-listpack-size", "-2"}, {"list-max-ziplist-size", "-2"}},
+		"slave-read-only save":             {{"slave-read-only", "yes"}, {"save", "3600 1 300 100 60 10000"}},
+		"primaryauth primary* rdma* mptcp": {{"primaryauth", ""}, {"mptcp", "no"}},
+		`time\out nothing*`:                nil,
 	} {
 		assert.Equal(t, want, Default().Get(strings.Fields(patterns)), patterns)
 	}
@@ -59,7 +60,7 @@ func TestUpdateErrors(t *testing.T) {
 		"appendfsync x":            failed + "'appendfsync') - argument(s) must be one of the following: everysec, always, no",
 		"notify-keyspace-events ?": failed + "'notify-keyspace-events') - Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.",
 		"save 1":                   failed + "'save') - Invalid save parameters",
-		"maxmemory 1gb":            failed + `'maxmemory') - this value is not supported by Redpoll, which accepts only "0"`,
+		"import-mode yes":          failed + `'import-mode') - this value is not supported by Redpoll, which accepts only "no"`,
 	} {
 		c := Default()
 		_, err := c.Update(strings.Fields(pairs))
@@ -91,6 +92,17 @@ func TestWhatReadsBackCanBeSetAgain(t *testing.T) {
 			value := valueOf(t, c, s.name)
 			require.NoError(t, c.Set(s.name, value), "after %q", text.String())
 			require.Equal(t, value, valueOf(t, c, s.name), "%s after %q", s.name, text.String())
+		}
+	}
+}
+
+func TestProtectedSettings(t *testing.T) {
+	for mode, allowed := range map[string][2]bool{"no": {false, false}, "local": {false, true}, "yes": {true, true}} {
+		c := Default()
+		require.NoError(t, c.Set("enable-protected-configs", mode))
+		for i, local := range []bool{false, true} {
+			_, err := c.UpdateFrom(local, []string{"dbfilename", "other.rdb"})
+			assert.Equal(t, allowed[i], err == nil, "%s, local %v", mode, local)
 		}
 	}
 }

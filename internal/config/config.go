@@ -21,7 +21,8 @@ type Config struct {
 	Port           int      // 0 means no TCP.
 	Bind           []string // A leading "-" marks an address that may be missing.
 	BindGiven      bool     // Bind was stated, and is not the default.
-	UnixSocket     string   // As given; listen on UnixSocketPath.
+	TCPBacklog     int
+	UnixSocket     string // As given; listen on UnixSocketPath.
 	UnixSocketPerm os.FileMode
 	Dir            string // Absolute.
 	Databases      int
@@ -104,6 +105,14 @@ func (c *Config) Set(name, value string) error {
 	return nil
 }
 
+// Value returns a setting as CONFIG GET shows it, or "" if there is none of that name.
+func (c *Config) Value(name string) string {
+	if s := find(name); s != nil {
+		return s.read(c)
+	}
+	return ""
+}
+
 // Path returns the file that a setting names, or "" for none. Redis changes into
 // dir, so a relative path starts there. An embedded server cannot do the same.
 func (c *Config) Path(name string) string {
@@ -120,10 +129,13 @@ func findAtStart(name string) (*setting, error) {
 	if s := find(name); s != nil {
 		return s, nil
 	}
-	if slices.Contains(unsupportedDirectives, lower(name)) {
-		return nil, settingError(name, errors.New("not supported"))
+	if lacking, ok := unsupportedDirectives[lower(name)]; ok {
+		return nil, settingError(name, errors.New("not supported, since Redpoll has no "+lacking))
 	}
-	return nil, fmt.Errorf("unknown setting %q", name)
+	if slices.Contains(listDirectives, lower(name)) {
+		return nil, settingError(name, errors.New("not supported as a setting: give it in the config file or among the directives"))
+	}
+	return nil, fmt.Errorf("unknown setting %.*q; the nearest is %q", maxNameBytes, name, nearestName(name))
 }
 
 // settingError leaves the value out, since it may be a password.

@@ -3,9 +3,11 @@ package config
 import (
 	"cmp"
 	"log/slog"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,7 +40,10 @@ func TestTableIsConsistent(t *testing.T) {
 			assert.Equal(t, s.initial, valueOf(t, c, s.name), s.name)
 		}
 	}
-	assert.Len(t, settingsByName, spellings, "a name is declared twice")
+	assert.Len(t, settingsByName, spellings+len(valkeyNames), "a name is declared twice")
+	for _, name := range slices.Concat(secretSettings, slices.Collect(maps.Keys(valkeyNames))) {
+		assert.NotNil(t, find(name), name)
+	}
 }
 
 func TestSetFillsFields(t *testing.T) {
@@ -68,7 +73,9 @@ func TestSetFillsFields(t *testing.T) {
 		require.NoError(t, older.Set(cmp.Or(olderNames[name], name), value))
 	}
 	assert.Equal(t, c, older)
+	d := Default()
 	assert.Equal(t, &Config{
+		BindGiven: true, TCPBacklog: 511, Features: d.Features, Access: d.Access, TLS: d.TLS, Memory: d.Memory, Monitoring: d.Monitoring,
 		Port: 7000, Bind: []string{"::1", "-10.0.0.1"}, UnixSocket: "r.sock", UnixSocketPerm: 0o770, Dir: c.Dir, Databases: 4,
 		RequirePass: "a b", MaxClients: 5, Timeout: 6, TCPKeepAlive: 7, ProtoMaxBulkLen: 2 << 20, ClientQueryBufferLimit: 3e6,
 		OutputLimits:   OutputLimits{Replica: OutputLimit{256 << 20, 64 << 20, 60}, PubSub: OutputLimit{1000, math.MaxInt64, 3}},
@@ -106,9 +113,8 @@ func TestDir(t *testing.T) {
 
 func TestMissingBehaviourIsRefused(t *testing.T) {
 	for _, directive := range []string{
-		"maxmemory 1gb", "maxmemory-clients 10%", "maxmemory-policy allkeys-lfu",
-		"tls-replication yes", "propagation-error-behavior panic", "cluster-enabled yes", "daemonize yes", "logfile f",
-		"tls-port 1", "aclfile f", "user default off", "rename-command a b",
+		"cluster-enabled yes", "loadmodule m.so", "supervised upstart", "unixsocketgroup g", "import-mode yes", "gopher-enabled yes",
+		"user default off", "rename-command a b",
 	} {
 		name, value, _ := strings.Cut(directive, " ")
 		c := Default()

@@ -2,6 +2,8 @@ package config
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -45,13 +47,7 @@ const pageHead = "<!-- Generated from the tables in internal/config. Edit those 
 	"Names may be in any letter case, and an unknown one is an error. The last mention of a setting wins,\n" +
 	"except that `save` adds to the earlier ones and `client-output-buffer-limit` changes only the classes that it names.\n" +
 	"A size is a number of bytes with an optional unit: `k`, `m` and `g` are powers of 1,000, and `kb`, `mb` and `gb` of 1,024.\n\n" +
-	"## The config file\n\n" +
-	"    redpoll redis.conf --port 7000\n\n" +
-	"The file has the form of `redis.conf`: a name and its value on each line, and `#` comments on lines of their own.\n" +
-	"Flags override it. `--save` replaces the file's schedule, where Redis adds to it.\n" +
-	"`include`, `loadmodule`, `rename-command`, `sentinel` and `user` lines are refused.\n\n" +
-	"`CONFIG REWRITE` writes the settings in force to the file, flags included. It keeps comments, order and file mode,\n" +
-	"and makes `dir` absolute. It replaces the file in one step, so the file must exist and its folder must be writable.\n"
+	"[Operations](operations.md#the-config-file) describes the config file and `CONFIG REWRITE`.\n"
 
 var sectionHeads = map[Status]string{
 	Working: "## Settings that take effect\n",
@@ -76,6 +72,12 @@ func Markdown() string {
 			page.WriteString(markdownRow(t.settings[j].describe(t.status)))
 		}
 	}
+	page.WriteString("\n## Valkey's names\n\n| Valkey | Redpoll |\n| --- | --- |\n")
+	for _, other := range slices.Sorted(maps.Keys(valkeyNames)) {
+		fmt.Fprintf(&page, "| `%s` | `%s` |\n", other, valkeyNames[other])
+	}
+	page.WriteString("\n## Retired names\n\nOlder versions of Redis had these. They are passed over at the start, whatever their values:\n`" +
+		strings.Join(retiredDirectives, "`, `") + "`.\n")
 	return page.String()
 }
 

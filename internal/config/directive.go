@@ -3,49 +3,48 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/xrash/smetrics"
 )
 
-// A Directive is a setting as the command line gives it: a name and its words.
-type Directive struct {
-	Name  string
-	Words []string
+// A directive is a line of a config file, or its like from the command line.
+type directive struct {
+	name  string
+	words []string
+	file  string // empty if it is from no file
+	line  int
 }
 
-// Merge checks directives and reduces them to one value for each setting, in
-// the form that Set takes. As in Redis, the last mention wins, except that
-// save and client-output-buffer-limit add to the earlier ones.
-func Merge(directives []Directive) (map[string]string, error) {
-	values := map[string]string{}
-	for _, d := range directives {
-		if err := d.addTo(values); err != nil {
-			return nil, err
-		}
+// These are words of redis.conf that CONFIG GET does not list.
+const (
+	includeDirective = "include"
+	renameDirective  = "rename-command"
+	userDirective    = "user"
+)
+
+var (
+	listDirectives        = []string{includeDirective, renameDirective, userDirective}
+	unsupportedDirectives = map[string]string{"loadmodule": "modules", "sentinel": "Sentinel mode"}
+)
+
+func (d directive) is(name string) bool { return lower(d.name) == name }
+
+func (d directive) origin() string {
+	if d.file == "" {
+		return "the arguments"
 	}
-	// Support is judged last, so that a later flag can switch a feature off again.
-	for _, d := range directives {
-		s := find(d.Name)
-		if _, err := s.accept(values[s.name]); err != nil {
-			return nil, settingError(d.Name, err)
-		}
-	}
-	return values, nil
+	return fmt.Sprintf("%s, line %d", d.file, d.line)
 }
 
-func (d Directive) addTo(values map[string]string) error {
-	s, err := findAtStart(d.Name)
-	if err != nil {
+// blame adds to an error the line that caused it.
+func (d directive) blame(err error) error {
+	if err == nil || d.file == "" {
 		return err
 	}
-	text, err := s.kind.join(d.Words)
-	if err != nil {
-		return settingError(d.Name, err)
-	}
-	if s.kind.accumulates && text != "" && values[s.name] != "" {
-		text = values[s.name] + " " + text
-	}
-	values[s.name] = text
-	return nil
+	return fmt.Errorf("%s: %w", d.origin(), err)
 }
 
 // join makes one well-formed value out of a directive's words.
@@ -55,10 +54,20 @@ func (k kind) join(words []string) (string, error) {
 	}
 	text := strings.Join(words, " ")
 	if k.manyWords {
-		text = strings.Join(strings.Fields(text), " ")
+		return strings.Join(strings.Fields(text), " "), nil
 	} else if len(words) > 1 {
 		return "", fmt.Errorf("takes one value, but got %d", len(words))
 	}
-	_, err := k.parse(text)
-	return text, err
+	return text, nil
+}
+
+// maxNameBytes is more than any known name has.
+const maxNameBytes = 64
+
+func nearestName(name string) string {
+	name = lower(name[:min(len(name), maxNameBytes)])
+	known := slices.Concat(slices.Sorted(maps.Keys(settingsByName)), listDirectives)
+	// A changed letter counts as one lost and one added, so that two swapped cost no more.
+	distance := func(other string) int { return smetrics.WagnerFischer(name, other, 1, 1, 2) }
+	return slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 }

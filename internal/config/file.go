@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,148 +14,156 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
-const byteOrderMark = "\uFEFF"
+const (
+	byteOrderMark = "\uFEFF"
+	// MaxTextBytes and maxFiles bound a configuration with all that it includes.
+	MaxTextBytes = 16 << 20
+	maxFiles     = 10_000
+)
 
 var plainName = regexp.MustCompile(`^[\w.-]+$`)
 
 // parseLine returns a directive with no name for a blank line or a comment.
 // Its errors quote nothing, since a mistyped line may hold a password anywhere.
-func parseLine(line []byte) (Directive, error) {
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte(byteOrderMark)))
+func parseLine(line []byte) (directive, error) {
+	line = bytes.Trim(bytes.TrimPrefix(line, []byte(byteOrderMark)), " \t\r\n\v\f")
 	// Read as one line, a whole file would vanish into its opening comment.
 	if bytes.ContainsRune(line, '\r') {
-		return Directive{}, errors.New("a line ends in CR alone: save the file with LF or CRLF endings")
+		return directive{}, errors.New("a line ends in CR alone: save the file with LF or CRLF endings")
 	}
-	if len(line) == 0 || line[0] == '#' {
-		return Directive{}, nil
+	if len(bytes.TrimSpace(line)) == 0 || line[0] == '#' {
+		return directive{}, nil
 	}
 	words, ok := resp.SplitWords(line, nil)
 	if !ok {
-		return Directive{}, errors.New("a quote is left open, or has no space after it")
+		return directive{}, errors.New("a quote is left open, or has no space after it")
 	}
-	d := Directive{Name: string(words[0])}
-	if !plainName.MatchString(d.Name) || len(words) == 1 && find(d.Name) == nil {
-		return Directive{}, errors.New("expected a setting's name, a space and a value")
+	d := directive{name: string(words[0])}
+	if !plainName.MatchString(d.name) {
+		return directive{}, errors.New(expectedLine)
+	}
+	if len(words) == 1 && find(d.name) == nil {
+		return directive{}, fmt.Errorf("%s; the nearest name is %q", expectedLine, nearestName(d.name))
 	}
 	for i, word := range words[1:] {
-		if i > 0 && bytes.HasPrefix(word, []byte("#")) {
-			return Directive{}, errors.New("a comment needs a line of its own")
+		// Among a user's rules, # begins the hash of a password.
+		if i > 0 && bytes.HasPrefix(word, []byte("#")) && !d.is(userDirective) && !(i == 1 && d.is(renameDirective)) {
+			return directive{}, errors.New("a comment needs a line of its own")
 		}
-		d.Words = append(d.Words, string(word))
+		d.words = append(d.words, string(word))
 	}
-	if lower(d.Name) == "save" && d.Words == nil {
-		d.Words = []string{""}
+	if d.is("save") && d.words == nil {
+		d.words = []string{""}
 	}
 	return d, nil
 }
 
-// ParseFile reads a file in the form of redis.conf, and returns its settings as Merge does.
-// An unsupported value is left out if overrides, which the caller applies next, replaces it.
-func ParseFile(name string, text []byte, overrides map[string]string) (map[string]string, error) {
-	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, fmt.Errorf("%s has zero bytes in it, as UTF-16 does: save it as UTF-8", name)
+const expectedLine = "expected a setting's name, a space and a value"
+
+// A reader turns files into one list of directives, with each include replaced by what it names.
+type reader struct {
+	directives []directive
+	lenient    bool // It passes over what it cannot read.
+	// dir is where relative paths start. Redis changes into each dir as it meets it.
+	dir          string
+	open         []os.FileInfo // the files that are being read, outermost first
+	files, bytes int
+}
+
+func (r *reader) readFile(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
 	}
-	values := map[string]string{}
-	lastLine := map[*setting]int{}
+	defer func() { _ = f.Close() }() // It was only read.
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(r.open, func(outer os.FileInfo) bool { return os.SameFile(outer, info) }) {
+		return fmt.Errorf("%s includes itself", path)
+	}
+	text, err := io.ReadAll(io.LimitReader(f, int64(MaxTextBytes-r.bytes+1)))
+	if err != nil {
+		return err
+	}
+	r.open = append(r.open, info)
+	defer func() { r.open = r.open[:len(r.open)-1] }()
+	return r.readText(path, text)
+}
+
+func (r *reader) readText(name string, text []byte) error {
+	if r.files, r.bytes = r.files+1, r.bytes+len(text); r.exhausted() {
+		return fmt.Errorf("%s takes the configuration past its limit of %d files or %d MiB", name, maxFiles, MaxTextBytes>>20)
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return fmt.Errorf("%s has zero bytes in it, as UTF-16 does: save it as UTF-8", name)
+	}
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
 		d, err := parseLine(line)
-		if err == nil && d.Name != "" {
-			err = d.addTo(values)
-			lastLine[find(d.Name)] = number
+		if d.file, d.line = name, number; err == nil && d.name != "" {
+			err = r.add(d)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", name, number, err)
-		}
-	}
-	overridden := map[*setting]bool{}
-	for override := range overrides {
-		overridden[find(override)] = true
-	}
-	byLine := func(a, b *setting) int { return lastLine[a] - lastLine[b] }
-	for _, s := range slices.SortedFunc(maps.Keys(lastLine), byLine) {
-		if _, err := s.accept(values[s.name]); err != nil {
-			if !overridden[s] {
-				return nil, fmt.Errorf("%s, line %d: %w", name, lastLine[s], settingError(s.name, err))
-			}
-			delete(values, s.name)
+		if err != nil && (!r.lenient || r.exhausted()) {
+			return d.blame(err)
 		}
 	}
-	return values, nil
+	return nil
 }
 
-// Rewrite returns a file's text with the settings now in force. It keeps comments
-// and order, changes a line only if its value has, and adds at the end what differs
-// from the default.
-func (c *Config) Rewrite(text []byte) []byte {
-	ending := "\n"
-	if bytes.Contains(text, []byte("\r\n")) {
-		ending = "\r\n"
-	}
-	current := c.statedIn(text)
-	var out []byte
-	written := map[*setting]bool{}
-	for line := range bytes.Lines(text) {
-		d, _ := parseLine(line) // A line that cannot be read is kept for its author to mend.
-		switch s := find(d.Name); {
-		case s == nil || s.name == "load-from" || current[s]:
-			out = append(append(out, bytes.TrimRight(line, "\r\n")...), ending...)
-			written[s] = true
-		case !written[s]:
-			out, written[s] = append(out, s.line(c, ending)...), true
-		}
-	}
-	for _, s := range settings {
-		// load-from is an answer to one start, and must not outlive it. dir has no fixed default.
-		if !written[s] && s.name != "load-from" && (s.read(c) != s.initial || s.name == "dir") {
-			out = append(out, s.line(c, ending)...)
-		}
-	}
-	return out
-}
+func (r *reader) exhausted() bool { return r.files > maxFiles || r.bytes > MaxTextBytes }
 
-// statedIn reports which settings a file's text already gives the values they have in c.
-func (c *Config) statedIn(text []byte) map[*setting]bool {
-	values := map[string]string{}
-	malformed := map[*setting]bool{}
-	for line := range bytes.Lines(text) {
-		if d, _ := parseLine(line); d.addTo(values) != nil {
-			malformed[find(d.Name)] = true
-		}
-	}
-	// A relative dir would name another place after a start from elsewhere.
-	if !filepath.IsAbs(values["dir"]) {
-		delete(values, "dir")
-	}
-	stated, same := Default(), map[*setting]bool{}
-	for name, value := range values {
-		s := find(name)
-		same[s] = !malformed[s] && s.apply(stated, value) == nil && s.read(stated) == s.read(c)
-	}
-	return same
-}
-
-// line returns the directive that gives a setting its value in c.
-func (s *setting) line(c *Config, ending string) string {
-	value := s.read(c)
-	words := []string{value}
+func (r *reader) add(d directive) error {
 	switch {
-	case s.name == "replicaof" && value == "":
-		return ""
-	case s.kind.manyWords && value != "":
-		words = strings.Fields(value)
-	}
-	for i, word := range words {
-		words[i] = resp.QuoteWord(word)
-	}
-	// Redis takes one class of client to a line, and may be given this file.
-	if s.name == "client-output-buffer-limit" {
-		var lines string
-		for class := range slices.Chunk(words, 4) {
-			lines += s.name + " " + strings.Join(class, " ") + ending
+	case d.is(includeDirective):
+		pattern, err := freeText.join(d.words)
+		if err != nil {
+			return settingError(d.name, err)
 		}
-		return lines
+		return r.include(pattern)
+	case d.is("dir") && len(d.words) == 1 && d.words[0] != "":
+		r.dir = r.resolve(d.words[0])
+		d.words = []string{r.dir}
 	}
-	return s.name + " " + strings.Join(words, " ") + ending
+	r.directives = append(r.directives, d)
+	return nil
+}
+
+// resolve does not clean the path, since ".." after a link is not where it seems.
+func (r *reader) resolve(path string) string {
+	if r.dir == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return strings.TrimSuffix(r.dir, "/") + "/" + path
+}
+
+const wildcards = "*?["
+
+var wildcardEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// include reads one file, or those that a pattern matches as it would in a shell, which may be none.
+func (r *reader) include(pattern string) error {
+	if !strings.ContainsAny(pattern, wildcards) {
+		return r.readFile(r.resolve(pattern))
+	}
+	pattern = strings.ReplaceAll(pattern, "[!", "[^")
+	if r.dir != "" && !filepath.IsAbs(pattern) {
+		pattern = wildcardEscaper.Replace(r.dir) + "/" + pattern
+	}
+	paths, err := filepath.Glob(pattern)
+	if err != nil {
+		return settingError(includeDirective, err)
+	}
+	isHidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() || isHidden(path) && !isHidden(pattern) {
+			continue
+		}
+		if err := r.readFile(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }

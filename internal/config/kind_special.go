@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // The kinds here each serve one or two settings.
@@ -20,6 +21,9 @@ var errWordCount = errors.New("wrong number of arguments")
 var addresses = kind{accepts: "addresses", manyWords: true, parse: func(text string) (string, error) {
 	if len(strings.Fields(text)) > maxBindAddresses {
 		return "", redisError("Too many bind addresses specified.")
+	}
+	if strings.Contains(text, "#") {
+		return "", errors.New("an address cannot have # in it")
 	}
 	return text, nil
 }}
@@ -41,7 +45,7 @@ var directory = kind{accepts: "path", parse: func(path string) (string, error) {
 		return "", err
 	}
 	if !info.IsDir() {
-		return "", fmt.Errorf("%s is not a directory", path)
+		return "", fmt.Errorf("%s: %w", path, syscall.ENOTDIR)
 	}
 	if path, err = filepath.Abs(path); err != nil {
 		return "", err
@@ -50,7 +54,7 @@ var directory = kind{accepts: "path", parse: func(path string) (string, error) {
 }}
 
 var fileName = kind{accepts: "file name", parse: func(name string) (string, error) {
-	if name == "" || strings.ContainsAny(name, `/\`) {
+	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, `/\`) {
 		return "", errors.New("must be a name, neither empty nor a path")
 	}
 	return name, nil

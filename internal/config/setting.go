@@ -16,6 +16,7 @@ type setting struct {
 	change  change
 	field   field    // Unset when the server never reads the setting.
 	only    []string // When set, every other value asks for missing behaviour.
+	hidden  bool     // CONFIG GET shows it only if asked by name.
 	help    string
 }
 
@@ -25,7 +26,7 @@ type change uint8
 const (
 	live change = iota
 	atStart
-	protected // As atStart, but it names a path and Redis's error differs.
+	protected // It names a path, so enable-protected-configs decides.
 )
 
 // Status says what a setting does in Redpoll.
@@ -53,22 +54,30 @@ var topics = []topic{
 	{"Persistence", Working, persistenceSettings},
 	{"Replication", Working, replicationSettings},
 	{"Scripts, streams and caching", Working, dataSettings},
+	{"Memory limits", Working, memorySettings},
+	{"Access control", Working, accessSettings},
+	{"TLS", Working, tlsSettings},
+	{"Monitoring", Working, monitoringSettings},
+	{"Running as a service", Working, serviceSettings},
 	{"Encodings", NoEffect, encodingSettings},
 	{"Freeing and defragmenting", NoEffect, upkeepSettings},
 	{"Threads and the process", NoEffect, processSettings},
 	{"Files", NoEffect, fileTuningSettings},
 	{"Full syncs", NoEffect, syncTuningSettings},
+	{"Redis's unlisted settings", NoEffect, hide(unlistedSettings)},
+	{"Valkey's tuning", NoEffect, hide(valkeyTuningSettings)},
 	{"Cluster", NotBuilt, clusterSettings},
-	{"Memory limits", Working, memorySettings},
-	{"Access control", Working, accessSettings},
-	{"TLS", Working, tlsSettings},
-	{"Running as a service", NotBuilt, serviceSettings},
-	{"Monitoring", Working, monitoringSettings},
 	{"Other features", NotBuilt, featureSettings},
+	{"Features of Valkey and of older Redis", NotBuilt, hide(foreignFeatureSettings)},
 }
 
-// unsupportedDirectives are words of redis.conf that CONFIG GET does not list.
-var unsupportedDirectives = []string{"include", "loadmodule", "rename-command", "sentinel", "user"}
+func hide(table []setting) []setting {
+	table = slices.Clone(table)
+	for i := range table {
+		table[i].hidden = true
+	}
+	return table
+}
 
 var settings, settingsByName = indexTopics()
 
@@ -83,6 +92,9 @@ func indexTopics() ([]*setting, map[string]*setting) {
 				byName[name] = s
 			}
 		}
+	}
+	for other, name := range valkeyNames {
+		byName[other] = byName[name]
 	}
 	return all, byName
 }

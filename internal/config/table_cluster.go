@@ -31,6 +31,6 @@ var clusterSettings = []setting{
 	{name: "cluster-slot-migration-write-pause-timeout", initial: "10000", kind: longCount,
 		help: "Milliseconds that writes may pause for a handover."},
 	{name: "cluster-slot-stats-enabled", initial: "no", kind: slotStatistics, help: "Figures to keep for each slot."},
-	{name: "cluster-compatibility-sample-ratio", initial: "0", kind: integer(0, 100), only: only("0"),
+	{name: "cluster-compatibility-sample-ratio", initial: "0", kind: integer(0, 100),
 		help: "Percentage of commands checked for keys in different slots."},
 }

@@ -47,7 +47,6 @@ var upkeepSettings = []setting{
 var processSettings = []setting{
 	{name: "io-threads", initial: "1", kind: integer(1, 128), change: atStart, help: "Threads for socket I/O; see event-loops."},
 	{name: "lookahead", initial: "16", kind: integer(1, math.MaxInt32), help: "Pipelined commands parsed ahead of time."},
-	{name: "tcp-backlog", initial: "511", kind: count, change: atStart, help: "Length of the queue of connections not yet accepted."},
 	{name: "max-new-connections-per-cycle", initial: "10", kind: integer(1, 1000), help: "Connections accepted in one round."},
 	{name: "max-new-tls-connections-per-cycle", initial: "1", kind: integer(1, 1000), help: "TLS connections accepted in one round."},
 	{name: "server-cpulist", alias: "server_cpulist", kind: freeText, change: atStart, help: "Cores for the main and I/O threads."},

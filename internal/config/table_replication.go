@@ -70,6 +70,14 @@ var replicationSettings = []setting{
 		help: "Seconds of silence that break a replication link."},
 	{name: "shutdown-timeout", initial: "10", kind: count, field: intField(func(c *Config) *int64 { return &c.ShutdownSeconds }),
 		help: "Seconds that a shutdown waits for replicas to catch up."},
+	{name: "propagation-error-behavior", initial: "ignore", kind: oneOf("ignore", "panic", "panic-on-replicas"),
+		help: "Whether a command that fails ends the loading of the AOF, or the link to the master. On a read-only replica it always ends the link."},
+}
+
+// StopsAtFailedCommand reports whether a replay, of the AOF or of a master's stream, must end at a command that fails.
+func (c *Config) StopsAtFailedCommand(fromMaster bool) bool {
+	behaviour := c.Value("propagation-error-behavior")
+	return behaviour == "panic" || behaviour == "panic-on-replicas" && fromMaster
 }
 
 var syncTuningSettings = []setting{
@@ -82,8 +90,6 @@ var syncTuningSettings = []setting{
 	{name: "repl-diskless-sync", initial: "yes", kind: yesNo, help: "Send a full sync without writing a file. Redpoll never does."},
 	{name: "repl-diskless-sync-delay", initial: "5", kind: count, help: "Seconds to wait for more replicas before a full sync."},
 	{name: "repl-diskless-sync-max-replicas", initial: "0", kind: count, help: "Number of replicas that ends that wait early."},
-	{name: "propagation-error-behavior", initial: "ignore", kind: oneOf("ignore", "panic", "panic-on-replicas"), only: only("ignore"),
-		help: "What to do when a replayed command fails."},
 }
 
 var masterField = field{

@@ -3,10 +3,12 @@ package config
 import "math"
 
 var listenSettings = []setting{
-	{name: "port", initial: "6379", kind: tcpPort, change: atStart, field: intField(func(c *Config) *int { return &c.Port }),
+	{name: "port", initial: "6379", kind: tcpPort, field: intField(func(c *Config) *int { return &c.Port }),
 		help: "TCP port to listen on; 0 turns TCP off."},
-	{name: "bind", initial: "127.0.0.1 -::1", kind: addresses, change: atStart, field: bindField,
-		help: "Addresses to listen on. One with a leading - is skipped if the machine lacks it."},
+	{name: "bind", initial: "127.0.0.1 -::1", kind: addresses, field: bindField,
+		help: "Addresses to listen on. One with a leading - is skipped if the machine lacks it. If none is given, a program that starts with a password listens on all."},
+	{name: "tcp-backlog", initial: "511", kind: count, change: atStart, field: intField(func(c *Config) *int { return &c.TCPBacklog }),
+		help: "Length of the queue of connections not yet accepted."},
 	{name: "unixsocket", kind: freeText, change: atStart, field: textField(func(c *Config) *string { return &c.UnixSocket }),
 		help: "Path of a Unix socket to listen on as well."},
 	{name: "unixsocketperm", initial: "0", kind: permissions, change: atStart, field: socketPermField,

@@ -13,6 +13,7 @@ const (
 
 type tableSlot struct {
 	command     *Command
+	name        *string // by which clients call it
 	folded      uint64
 	plainLength int // of a name that folded covers whole, or 0
 }
@@ -23,15 +24,19 @@ type Table struct {
 	all   []*Command
 	count int
 	slots [tableSlots]tableSlot
+	// renamed holds the commands that clients know by another name or by none, under their own names.
+	renamed map[string]renaming
 }
 
-// All returns the commands in the order of registration.
-func (t *Table) All() []*Command { return t.all }
+// All returns the commands that clients can call, in the order of registration.
+func (t *Table) All() []*Command {
+	return slices.DeleteFunc(slices.Clone(t.all), func(c *Command) bool { return t.nameOf(c) == "" })
+}
 
 // Count returns the number of commands and subcommands.
 func (t *Table) Count() int { return t.count }
 
-// Each yields every command, and after each its subcommands.
+// Each yields every command, even one that was taken from clients, and after each its subcommands.
 func (t *Table) Each(yield func(*Command) bool) {
 	for _, c := range t.all {
 		if !yield(c) {
@@ -55,16 +60,20 @@ func (t *Table) Register(group Group, commands []Command) {
 		}
 		t.count += 1 + len(c.Subcommands)
 		t.all = append(t.all, &c)
-		s := tableSlot{command: &c, folded: fold([]byte(c.Name))}
-		if len(c.Name) <= 8 && !strings.ContainsFunc(c.Name, func(r rune) bool { return r < 'a' || r > 'z' }) {
-			s.plainLength = len(c.Name)
-		}
-		i := homeOf(s.folded)
-		for t.slots[i].command != nil {
-			i = (i + 1) % tableSlots
-		}
-		t.slots[i] = s
+		t.insert(c.Name, &c)
 	}
+}
+
+func (t *Table) insert(name string, c *Command) {
+	s := tableSlot{command: c, name: &name, folded: fold([]byte(name))}
+	if len(name) <= 8 && !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		s.plainLength = len(name)
+	}
+	i := homeOf(s.folded)
+	for t.slots[i].command != nil {
+		i = (i + 1) % tableSlots
+	}
+	t.slots[i] = s
 }
 
 func (c *Command) prepare(group Group) {
@@ -139,7 +148,7 @@ func (t *Table) Find(name []byte) *Command {
 	folded := fold(name)
 	for i := homeOf(folded); ; i++ {
 		s := &t.slots[i%tableSlots]
-		if s.folded == folded && (s.plainLength == len(name) || Is(name, s.command.Name)) || s.command == nil {
+		if s.folded == folded && (s.plainLength == len(name) || Is(name, *s.name)) || s.command == nil {
 			return s.command
 		}
 	}
@@ -156,8 +165,10 @@ func (c *Command) Subcommand(name []byte) *Command {
 }
 
 // Resolve returns the command or subcommand that a request names, or nil.
-func (t *Table) Resolve(args [][]byte) *Command {
-	c := t.Find(args[0])
+func (t *Table) Resolve(args [][]byte) *Command { return t.Find(args[0]).narrow(args) }
+
+// narrow returns the subcommand that a request names, if c, which may be nil, has any.
+func (c *Command) narrow(args [][]byte) *Command {
 	if c != nil && c.Subcommands != nil && len(args) > 1 {
 		return c.Subcommand(args[1])
 	}
@@ -179,9 +190,3 @@ func Is(arg []byte, word string) bool {
 	}
 	return true
 }
-
-// Original returns a top-level command by the name it was registered under, whatever rename-command has done, or nil.
-func (t *Table) Original(name []byte) *Command { return t.Find(name) }
-
-// ResolveLogged is Resolve for a request from the log or from a master.
-func (t *Table) ResolveLogged(args [][]byte) *Command { return t.Resolve(args) }

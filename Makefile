@@ -1,9 +1,32 @@
 export CGO_ENABLED ?= 0
 
-.PHONY: build run test race lint record docs bench demo-failover
+PREFIX ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+VERSION := $(shell sed -n 's/^[[:space:]]*Version *= "\(.*\)"/\1/p' server/server.go)
+
+.PHONY: build install uninstall dist run test race lint record docs bench demo-failover
 
 build:
 	go build -trimpath -o bin/redpoll ./cmd/redpoll
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/redpoll "$(DESTDIR)$(PREFIX)/bin/redpoll"
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/redpoll"
+
+# Writes an archive for each of PLATFORMS to dist/, with their checksums.
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=redpoll-$(VERSION)-$$os-$$arch; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags=-s -o dist/$$name/redpoll ./cmd/redpoll; \
+		cp -R LICENSE README.md CHANGELOG.md docs dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz >SHA256SUMS
 
 # Settings go in ARGS, as in: make run ARGS='--port 7000'
 run: build

@@ -90,7 +90,7 @@ func (s *Server) configRewrite(c *engine.Call) error {
 	if s.configFile == "" {
 		return engine.Error("ERR The server is running without a config file")
 	}
-	accounts := config.Accounts{Now: s.users.Directives(), Guarded: !c.Engine.Open()}
+	accounts := config.Accounts{Now: s.users.Directives(), AtStart: s.usersAtStart, Guarded: !c.Engine.Open()}
 	edit := func(text []byte) ([]byte, error) { return c.Engine.Config().Rewrite(s.configFile, text, accounts) }
 	if err := rewriteFile(s.configFile, edit); err != nil {
 		c.Engine.Logger.Warn("cannot rewrite the config file", "error", err)

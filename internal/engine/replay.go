@@ -24,7 +24,8 @@ func (e *Engine) NewReplayer(db int) *Replayer {
 		// Redis passes over a command that fails. One that fails only here would lose data.
 		// A master sends what worked for it, so only a replica's own writes excuse a failure there.
 		text, exactCopy := err.Error(), c.Role == RoleMaster && e.Config().ReadOnly
-		if exactCopy || strings.Contains(text, "not supported") || strings.Contains(text, "DB index") || Is(args[0], "restore") {
+		if exactCopy || e.Config().StopsAtFailedCommand(c.Role == RoleMaster) ||
+			strings.Contains(text, "not supported") || strings.Contains(text, "DB index") || Is(args[0], "restore") {
 			r.lost = fmt.Errorf("cannot run %s: %w", describe(args), err)
 			c.Quit()
 		} else if failures++; failures <= 10 {

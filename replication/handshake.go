@@ -80,11 +80,17 @@ func (r *replica) configure(c *engine.Call, i int) (err error) {
 	case c.Is(i, "capa"):
 		r.knowsIDs, r.prompt = r.knowsIDs || c.Is(i+1, "psync2"), r.prompt || value == capaPrompt
 		r.promotable = r.promotable || value == capaPromotable
+		r.noteCapa(value)
+	case c.Is(i, "version"):
+		r.noteVersion(value)
 	case c.Is(i, "rdb-only"):
 		r.snapshotOnly = value == "1"
 	case c.Is(i, "rdb-filter-only"):
-		r.withoutKeys = true // It can ask only for functions, or for nothing.
-	case c.Is(i, "rdb-no-compress"), c.Is(i, "rdb-no-checksum"), c.Is(i, "version"):
+		if value != "" && !c.Is(i+1, "functions") {
+			return engine.Error("ERR Unsupported rdb-filter-only option: " + engine.Quote(c.Args[i+1], engine.QuoteBytes))
+		}
+		r.withoutKeys, r.withoutLibraries = true, value == ""
+	case c.Is(i, "rdb-no-compress"), c.Is(i, "rdb-no-checksum"):
 	default:
 		return engine.Error("ERR Unrecognized REPLCONF option: " + engine.Quote(c.Args[i], engine.QuoteBytes))
 	}
@@ -119,13 +125,16 @@ func (n *Node) psync(c *engine.Call) error {
 		if err != nil {
 			return err
 		}
-		if n.canContinue(string(c.Args[1]), next-1) {
+		if n.canContinue(string(c.Args[1]), next-1) && !n.mayMissTimed(r, next-1) {
 			n.resume(c, r, next-1)
 			return nil
 		}
 		if string(c.Args[1]) != "?" {
 			n.stats.refused++
 		}
+	}
+	if err := n.checkFormat(r); err != nil {
+		return err
 	}
 	n.stats.full++
 	n.attach(r)
@@ -145,6 +154,7 @@ func (n *Node) resume(c *engine.Call, r *replica, offset int64) {
 		c.Reply.Status("CONTINUE")
 	}
 	n.stats.partial++
+	n.trustWithTimed(r)
 	r.state, r.sent, r.overSoftSince = online, offset, n.engine.Now()
 	n.attach(r)
 	n.checkHealthy()

@@ -28,6 +28,8 @@ type replica struct {
 	knowsIDs, promotable, prompt bool // prompt is set if it acknowledges each batch unasked
 	silent                       bool // it came by SYNC, and never acknowledges
 	snapshotOnly, withoutKeys    bool
+	withoutLibraries             bool
+	abilities
 
 	// sent is the offset of the next byte that it needs from the backlog.
 	sent     int64
@@ -105,6 +107,7 @@ func (n *Node) addUnit(unit []byte) {
 
 // add adds whole commands to the stream.
 func (n *Node) add(commands []byte) {
+	n.noteTimed()
 	b := &n.backlog
 	before := b.end
 	b.append(commands)

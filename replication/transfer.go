@@ -105,6 +105,7 @@ func (t *transfer) begin() []rdb.Aux {
 		n.steps.frozen = n.backlog.end
 		n.steps.mark(n.backlog.end, n.engine)
 	}
+	n.trustWithTimed(r)
 	if r.state, r.sent = receivingSnapshot, n.backlog.end; !r.silent {
 		t.send(fmt.Appendf(nil, "+FULLRESYNC %s %d\r\n", n.id, r.sent))
 	}
@@ -114,9 +115,10 @@ func (t *transfer) begin() []rdb.Aux {
 const auxStreamDB = "repl-stream-db"
 
 type exported struct {
-	file persistence.File
-	size int64
-	err  error
+	file      persistence.File
+	size      int64
+	err       error
+	libraries []string // in place of a file
 }
 
 func (t *transfer) run(ctx context.Context) (err error) {
@@ -137,9 +139,13 @@ func (t *transfer) run(ctx context.Context) (err error) {
 	go func(ready chan<- exported) {
 		var x exported
 		if t.replica.withoutKeys {
-			e.Do(func() { t.begin() })
+			e.Do(func() {
+				if t.begin(); !t.replica.withoutLibraries {
+					x.libraries = e.Keyspace.Libraries.Sources()
+				}
+			})
 		} else {
-			x.file, x.size, x.err = store.Export(ctx, rdb.Redis, t.begin)
+			x.file, x.size, x.err = store.Export(ctx, t.replica.dialect(), t.begin)
 		}
 		ready <- x
 	}(ready)
@@ -175,8 +181,8 @@ func (x exported) framed() io.Reader {
 	if x.file != nil {
 		body = io.NewSectionReader(x.file, 0, x.size)
 	} else {
-		empty := rdb.NewEncoder(nil, keyspace.Outline{}, rdb.Redis).Take(true)
-		body, x.size = bytes.NewReader(empty), int64(len(empty))
+		file := rdb.NewEncoder(nil, keyspace.Outline{Libraries: x.libraries}, rdb.Redis).Take(true)
+		body, x.size = bytes.NewReader(file), int64(len(file))
 	}
 	return io.MultiReader(bytes.NewReader(fmt.Appendf(nil, "$%d\r\n", x.size)), body)
 }

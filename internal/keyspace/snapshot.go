@@ -56,14 +56,22 @@ const (
 	batchBytes     = 96 << 10
 )
 
+// Outline describes the data as it now is.
+func (ks *Keyspace) Outline() Outline {
+	o := Outline{Libraries: ks.Libraries.Sources(), Streams: ks.streamFeatures(), TimedHashes: ks.TimedHashes()}
+	for i := range ks.dbs {
+		o.Sizes = append(o.Sizes, Size{ks.dbs[i].Len(), ks.dbs[i].deadlines})
+	}
+	return o
+}
+
 // StartSnapshot starts the only snapshot, between commands. It must be read to its end.
 func (ks *Keyspace) StartSnapshot() *Snapshot {
-	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: Outline{Libraries: ks.Libraries.Sources(), Streams: ks.streamFeatures()}}
-	s.outline.TimedHashes = ks.TimedHashes()
+	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: ks.Outline()}
 	for i := range ks.dbs {
 		c := ks.dbs[i].contents
 		c.snapshotDB, c.inSnapshot = i, true
-		s.dbs, s.outline.Sizes = append(s.dbs, c), append(s.outline.Sizes, Size{c.index.Len(), c.deadlines})
+		s.dbs = append(s.dbs, c)
 	}
 	ks.snapshot, ks.stamp = s, ks.stamp^flagStamp
 	return s

@@ -1,7 +1,5 @@
 package vm
 
-import lua "github.com/yuin/gopher-lua"
-
 const (
 	// A step is about one instruction, or some 10 ns.
 	stepsPerPoll = 50_000
@@ -20,7 +18,8 @@ type budget struct {
 }
 
 func (v *VM) resetBudget() {
-	v.budget = budget{steps: stepsPerPoll, allowance: v.options.MaxMemory()}
+	// The allowance runs on, since a function's upvalues can grow from run to run.
+	v.budget = budget{steps: stepsPerPoll, allowance: min(v.allowance, v.options.MaxMemory())}
 }
 
 // Tick accounts for about 100 ns of work. A Go function that may run long calls it
@@ -36,7 +35,7 @@ func (v *VM) spend(steps int) {
 func (v *VM) poll() {
 	v.steps = stepsPerPoll / (1 + v.largest>>14)
 	if v.options.Poll() {
-		panic(&Error{Kind: Killed, Value: lua.LString("script killed")})
+		panic(killed())
 	}
 }
 
@@ -52,23 +51,27 @@ func (v *VM) Charge(bytes int) {
 
 func (v *VM) reserve(bytes int) {
 	if v.allowance -= int64(bytes); v.allowance < 0 {
-		v.Fit(bytes)
+		v.recount(bytes)
 	}
 }
 
 // Fit throws unless this many bytes, held by Go alone, fit beside the script's
 // own. It charges nothing, and is cheap while they clearly fit.
 func (v *VM) Fit(bytes int) {
-	if int64(bytes) <= v.allowance {
-		return
+	if int64(bytes) > v.allowance {
+		v.recount(bytes)
+		v.allowance += int64(bytes)
 	}
+}
+
+func (v *VM) recount(bytes int) {
 	limit := v.options.MaxMemory()
 	free := limit - int64(bytes)
 	if free >= 0 {
 		free -= v.measure()
 	}
 	if free < 0 {
-		panic(&Error{Kind: OutOfMemory, Value: lua.LString("not enough memory")})
+		panic(outOfMemory())
 	}
 	// Close to the limit, measuring after every few bytes would take for ever.
 	v.allowance = max(free, limit/8)

@@ -29,6 +29,9 @@ type Error struct {
 
 func (e *Error) Error() string { return Describe(e.Value) }
 
+func killed() *Error      { return &Error{Kind: Killed, Value: lua.LString("script killed")} }
+func outOfMemory() *Error { return &Error{Kind: OutOfMemory, Value: lua.LString("not enough memory")} }
+
 // Raise throws any value as it is, like lua_error.
 func Raise(value lua.LValue) { panic(&Error{Value: value}) }
 

@@ -118,6 +118,9 @@ func Describe(value lua.LValue) string {
 		return text
 	}
 	if kind := value.Type(); kind != lua.LTNil && kind != lua.LTBool {
+		if data, ok := value.(*lua.LUserData); ok && data.Value == nil {
+			return "userdata: (nil)"
+		}
 		return fmt.Sprintf("%s: %p", kind, value)
 	}
 	return value.String()

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -97,22 +98,29 @@ func (v *VM) setElement(t *lua.LTable, i int, value lua.LValue) {
 		}
 	case isNil(value):
 		delete(fields.dict, lua.LNumber(i))
-	case i == size+1 || len(fields.dict) == 0 && fillsArray(fields.array, i):
+	case i == size+1 || !traitsOf(t).sparse && fillsArray(fields.array, i):
 		v.Charge((i - size) * slotBytes)
+		if fields.array == nil {
+			fields.array = make([]lua.LValue, 0, 4)
+		}
 		for len(fields.array) < i-1 {
 			fields.array = append(fields.array, lua.LNil)
 		}
 		fields.array = append(fields.array, value)
-		if len(fields.dict) > 0 {
+		if fields.dict != nil {
 			v.absorb(fields)
 		}
 	default:
-		if traits := traitsOf(t); !traits.sparse {
-			traits.sparse = true
-			v.setTraits(t, traits)
-		}
-		v.setEntry(t, lua.LNumber(i), value)
+		v.setSparse(t, i, value)
 	}
+}
+
+func (v *VM) setSparse(t *lua.LTable, i int, value lua.LValue) {
+	if traits := traitsOf(t); !traits.sparse {
+		traits.sparse = true
+		v.setTraits(t, traits)
+	}
+	v.setEntry(t, lua.LNumber(i), value)
 }
 
 // fillsArray reports whether Lua would keep i in its array, whose size is a power
@@ -133,14 +141,15 @@ func trim(fields *tableFields) {
 // absorb moves keys that the array has reached out of the hash part.
 func (v *VM) absorb(fields *tableFields) {
 	for {
+		delete(fields.k2i, lua.LNumber(len(fields.array)))
 		key := lua.LNumber(len(fields.array) + 1)
 		value, ok := fields.dict[key]
-		delete(fields.k2i, key)
 		if !ok {
 			return
 		}
 		delete(fields.dict, key)
 		fields.array = append(fields.array, value)
+		v.steps -= stepsPerTick // A kill here would break the invariant.
 	}
 }
 
@@ -192,6 +201,8 @@ func recordKey(t *lua.LTable, key lua.LValue, live int) {
 			}
 		}
 		fields.keys, fields.k2i = keys, places
+		// Go's maps never shrink.
+		fields.strdict, fields.dict = maps.Collect(maps.All(fields.strdict)), maps.Collect(maps.All(fields.dict))
 	}
 }
 

@@ -12,20 +12,22 @@ const (
 	maxRegisters = 1 << 20 // In one state.
 	maxValues    = 8000    // Arguments and results of one Go function.
 
+	firstRegisters   = 128
 	maxIdleThreads   = 8
 	maxIdleRegisters = 1 << 14
 )
 
 // A thread is a state on loan to one protected call or coroutine.
 type thread struct {
-	L      *lua.LState
-	frames frameStack
+	L        *lua.LState
+	frames   frameStack
+	buffered int // Bytes in the buffers of its Go functions.
 }
 
 func newState() *lua.LState {
 	return lua.NewState(lua.Options{
 		SkipOpenLibs: true, CallStackSize: maxFrames, MinimizeStackMemory: true,
-		RegistrySize: 128, RegistryGrowStep: 4096, RegistryMaxSize: maxRegisters,
+		RegistrySize: firstRegisters, RegistryGrowStep: 4096, RegistryMaxSize: maxRegisters,
 	})
 }
 
@@ -45,9 +47,7 @@ func (v *VM) giveBack(t *thread) {
 	// gopher-lua leaves values above the top, which would keep a script's data alive.
 	stale := stateOf(t.L).reg.array
 	if len(v.idle) < maxIdleThreads && len(stale) <= maxIdleRegisters {
-		for i := 0; i < len(stale) && stale[i] != nil; i++ {
-			stale[i] = nil
-		}
+		clear(stale[:firstRegisters])
 		v.idle = append(v.idle, t)
 	}
 }
@@ -64,22 +64,30 @@ func (v *VM) leave(t *thread) {
 	v.giveBack(t)
 }
 
-// protect calls the function at the bottom of t with the values above it, and
-// leaves its results in their place.
-func (v *VM) protect(t *thread, results int) (failure *Error) {
-	depth, active := v.depth, len(v.active)
+// protect calls fn on an empty thread, and leaves the results there.
+func (v *VM) protect(t *thread, fn lua.LValue, args []lua.LValue, results int) (failure *Error) {
+	depth := v.depth
 	defer func() {
 		if cause := recover(); cause != nil {
 			failure = describe(t.L, cause)
 			t.unwind()
 			v.depth = depth
-			if len(v.active) > active {
-				v.active = v.active[:active]
-			}
 		}
 	}()
-	v.Call(t.L, t.L.GetTop()-1, results)
+	t.L.Push(fn)
+	v.Call(t.L, pushAll(t.L, args), results)
 	return nil
+}
+
+// caught returns the value of an error that a script may catch, and throws any other on.
+func caught(failure *Error) lua.LValue {
+	if failure == nil {
+		return nil
+	}
+	if failure.Kind != Raised {
+		panic(failure)
+	}
+	return failure.Value
 }
 
 func describe(L *lua.LState, cause any) *Error {
@@ -110,7 +118,7 @@ func (t *thread) unwind() {
 	t.L.Error(lua.LNil, 0)
 	t.L.Panic = raiseNative
 	t.frames.SetSp(0)
-	s.currentFrame = nil
+	s.currentFrame, t.buffered = nil, 0
 	t.L.SetTop(0)
 }
 
@@ -118,6 +126,9 @@ func (t *thread) unwind() {
 func (v *VM) Call(L *lua.LState, args, results int) {
 	if v.depth++; v.depth >= maxDepth {
 		runtimeError(L, "C stack overflow")
+	}
+	if callee := L.Get(L.GetTop() - args); callee.Type() != lua.LTFunction && v.metamethod(callee, "__call").Type() != lua.LTFunction {
+		operandError(L, "call", callee, unnamed)
 	}
 	v.Tick()
 	L.Call(args, results)

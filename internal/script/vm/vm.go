@@ -16,6 +16,7 @@ package vm
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
@@ -50,6 +51,7 @@ type VM struct {
 	running                *coroutine
 	started                map[*coroutine]struct{}
 	random                 rand48
+	spareMatching          *matching
 }
 
 // New returns a VM with the base, string, table, math, coroutine and os libraries.
@@ -57,7 +59,12 @@ func New(options Options) *VM {
 	v := &VM{options: options, L: newState(), started: map[*coroutine]struct{}{}}
 	v.Globals = v.L.G.Global
 	v.strictMeta = v.NewLibrary(map[string]lua.LGFunction{"__index": missingGlobal})
-	v.open()
+	v.allowance, v.random = math.MaxInt64, firstSeed
+	v.openBase()
+	v.openOperators(v.openString())
+	v.openTable()
+	v.openMath()
+	v.openCoroutine()
 	v.SetReadOnly(v.strictMeta, true)
 	v.MakeStrict(v.Globals)
 	return v
@@ -104,13 +111,9 @@ func (v *VM) Function(chunk *Chunk, env *lua.LTable) *lua.LFunction {
 func (v *VM) Run(fn lua.LValue, args ...lua.LValue) (lua.LValue, *Error) {
 	v.resetBudget()
 	t := v.enter()
-	t.L.Push(fn)
-	for _, arg := range args {
-		t.L.Push(arg)
-	}
-	failure := v.protect(t, 1)
+	failure := v.protect(t, fn, args, 1)
 	result := t.L.Get(1)
 	v.leave(t)
-	v.tidy()
+	v.stopCoroutines(func(*coroutine) bool { return true })
 	return result, failure
 }

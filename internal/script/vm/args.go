@@ -98,6 +98,9 @@ func OptInt(L *lua.LState, n, otherwise int) int { return int(int32(OptInteger(L
 // HasRoom reports whether a Go function may push n more values, like lua_checkstack.
 func HasRoom(L *lua.LState, n int) bool { return n <= maxValues-L.GetTop() }
 
+// Discarded reports whether the caller of the running Go function wants no results.
+func Discarded(L *lua.LState) bool { return stateOf(L).currentFrame.NRet == 0 }
+
 // Truncate converts as C does on x86-64, where all that does not fit becomes the least integer.
 func Truncate(number float64) int64 {
 	if number >= -(1<<63) && number < 1<<63 {

@@ -47,7 +47,7 @@ func operandError(L *lua.LState, verb string, value lua.LValue, operand int) {
 	if s, ok := siteOf(visible(stateOf(L).currentFrame)); ok && operand != unnamed {
 		if register := s.register(operand); register < compile.Constant {
 			if kind, name := s.function.Describe(s.pc, register); kind != "" {
-				runtimeError(L, fmt.Sprintf("attempt to %s %s '%s' (a %s value)", verb, kind, beforeNUL(name), value.Type()))
+				runtimeError(L, fmt.Sprintf("attempt to %s %s '%s' (a %s value)", verb, kind, BeforeNUL(name), value.Type()))
 			}
 		}
 	}

@@ -80,8 +80,8 @@ func position(f *frame) string {
 	return f.Fn.Proto.SourceName + ":" + strconv.Itoa(lineOf(f)) + ": "
 }
 
-// beforeNUL returns as much of s as C would see.
-func beforeNUL(s string) string {
+// BeforeNUL returns as much of s as C would see.
+func BeforeNUL(s string) string {
 	s, _, _ = strings.Cut(s, "\x00")
 	return s
 }

@@ -50,7 +50,7 @@ func (v *VM) openBase() {
 
 func baseAssert(L *lua.LState) int {
 	if lua.LVIsFalse(CheckAny(L, 1)) {
-		Errorf(L, "%s", beforeNUL(OptString(L, 2, "assertion failed!")))
+		Errorf(L, "%s", BeforeNUL(OptString(L, 2, "assertion failed!")))
 	}
 	return L.GetTop()
 }
@@ -59,7 +59,7 @@ func baseAssert(L *lua.LState) int {
 func (v *VM) baseCollectGarbage(L *lua.LState) int {
 	option := OptString(L, 1, "collect")
 	if !slices.Contains([]string{"stop", "restart", "collect", "count", "step", "setpause", "setstepmul"}, option) {
-		ArgError(L, 1, "invalid option '"+beforeNUL(option)+"'")
+		ArgError(L, 1, "invalid option '"+BeforeNUL(option)+"'")
 	}
 	OptInt(L, 2, 0)
 	switch option {
@@ -275,7 +275,7 @@ func (v *VM) baseToNumber(L *lua.LState) int {
 
 // parseUnsigned is C's strtoul, with spaces around it.
 func parseUnsigned(text string, base int) (float64, bool) {
-	text, sign := cutSign(strings.Trim(beforeNUL(text), spaces))
+	text, sign := cutSign(strings.Trim(BeforeNUL(text), spaces))
 	if base == 16 && hasHexPrefix(text) {
 		text = text[2:]
 	}
@@ -312,7 +312,7 @@ func (v *VM) baseLoad(L *lua.LState) int {
 func (v *VM) load(L *lua.LState, name, source string) int {
 	v.Charge(len(source))
 	working := 0
-	chunk, err := v.compile(strings.Clone(beforeNUL(name)), source, func() {
+	chunk, err := v.compile(strings.Clone(BeforeNUL(name)), source, func() {
 		v.Tick()
 		if working += tokenBytes; working%(1<<20) == 0 {
 			v.Fit(working)

@@ -36,7 +36,7 @@ func (v *VM) stringFormat(L *lua.LState) int {
 		v.Tick()
 		switch d.verb {
 		case 'c':
-			out.add(beforeNUL(d.pad("", string([]byte{byte(CheckInteger(L, n))}), false)))
+			out.add(BeforeNUL(d.pad("", string([]byte{byte(CheckInteger(L, n))}), false)))
 		case 'd', 'i', 'o', 'u', 'x', 'X':
 			out.add(d.integer(CheckNumber(L, n)))
 		case 'e', 'E', 'f', 'g', 'G':
@@ -46,7 +46,7 @@ func (v *VM) stringFormat(L *lua.LState) int {
 		case 's':
 			out.add(d.text(CheckString(L, n)))
 		default:
-			Errorf(L, "invalid option '%%%s' to 'format'", beforeNUL(string([]byte{d.verb})))
+			Errorf(L, "invalid option '%%%s' to 'format'", BeforeNUL(string([]byte{d.verb})))
 		}
 	}
 }
@@ -108,7 +108,7 @@ func (d directive) text(text string) string {
 	if d.precision >= 0 {
 		text = text[:min(len(text), d.precision)]
 	}
-	return d.pad("", beforeNUL(text), false)
+	return d.pad("", BeforeNUL(text), false)
 }
 
 func (d directive) integer(number float64) string {

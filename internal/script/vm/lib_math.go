@@ -37,14 +37,20 @@ func (v *VM) openMath() {
 		"abs": math.Abs, "ceil": math.Ceil, "floor": math.Floor, "sqrt": math.Sqrt, "exp": math.Exp,
 		"acos": math.Acos, "asin": math.Asin, "atan": math.Atan, "cosh": math.Cosh, "sinh": math.Sinh, "tanh": math.Tanh,
 		"log10": log10,
-		"log":   func(x float64) float64 { return signNaN(math.Log(x), x, 0) },
+		"log":   math.Log,
 		"cos":   func(x float64) float64 { return signNaN(math.Cos(x), x, 0) },
 		"sin":   func(x float64) float64 { return signNaN(math.Sin(x), x, 0) },
 		"tan":   func(x float64) float64 { return signNaN(math.Tan(x), x, 0) },
 		"deg":   func(x float64) float64 { return x / radiansPerDegree },
 		"rad":   func(x float64) float64 { return x * radiansPerDegree },
 	} {
-		functions[name] = func(L *lua.LState) int { return result(L, lua.LNumber(fn(CheckNumber(L, 1)))) }
+		functions[name] = func(L *lua.LState) int {
+			x := CheckNumber(L, 1)
+			if math.IsNaN(x) && name != "abs" {
+				return result(L, lua.LNumber(x)) // Go would lose its sign.
+			}
+			return result(L, lua.LNumber(fn(x)))
+		}
 	}
 	for name, fn := range map[string]func(x, y float64) float64{"atan2": math.Atan2, "fmod": fmod, "mod": fmod, "pow": power} {
 		functions[name] = func(L *lua.LState) int {
@@ -96,8 +102,15 @@ func log10(x float64) float64 {
 // Go's rounds at each step.
 func power(x, y float64) float64 {
 	rough := math.Pow(x, y)
-	if size := math.Abs(rough); y != math.Trunc(y) || math.Abs(y) > 1<<30 || !(size > 1e-290 && size < 1e290) {
+	if size := math.Abs(rough); math.Abs(y) == 0.5 || math.Abs(y) > 1<<30 || !(size > 1e-290 && size < 1e290) {
 		return signNaN(rough, x, y)
+	}
+	if whole, part := math.Modf(y); part != 0 {
+		// Keeping the binary exponent out of the logarithm keeps its error small.
+		fraction, exponent := math.Frexp(x)
+		shift := math.Round(float64(exponent) * part)
+		rest := math.Exp2(math.FMA(float64(exponent), part, -shift)) * math.Pow(fraction, part)
+		return power(x, whole) * math.Ldexp(rest, int(shift))
 	}
 	product, square := wide{1, 0}, wide{x, 0}
 	for n := int(math.Abs(y)); n > 0; n >>= 1 {

@@ -26,7 +26,7 @@ func (v *VM) borrowMatching(L *lua.LState, subject, source string) *matching {
 		m.Host = m
 	}
 	v.spend(len(source) / bytesPerStep)
-	m.L, m.Subject, m.Pattern = L, subject, beforeNUL(source)
+	m.L, m.Subject, m.Pattern = L, subject, BeforeNUL(source)
 	return m
 }
 
@@ -79,7 +79,7 @@ func (m *matching) first(from, to int) (pattern.Capture, bool) {
 func (v *VM) search(L *lua.LState, positions bool) int {
 	subject, source := CheckString(L, 1), CheckString(L, 2)
 	from := min(max(absolute(OptInteger(L, 3, 1), len(subject))-1, 0), len(subject))
-	if positions && (lua.LVAsBool(L.Get(4)) || !strings.ContainsAny(beforeNUL(source), "^$*+?.([%-")) {
+	if positions && (lua.LVAsBool(L.Get(4)) || !strings.ContainsAny(BeforeNUL(source), "^$*+?.([%-")) {
 		at := strings.Index(subject[from:], source)
 		if at < 0 {
 			v.spend((len(subject) - from) / bytesPerStep)

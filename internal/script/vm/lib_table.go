@@ -1,10 +1,6 @@
 package vm
 
-import (
-	"slices"
-
-	lua "github.com/yuin/gopher-lua"
-)
+import lua "github.com/yuin/gopher-lua"
 
 func (v *VM) openTable() {
 	v.Register("table", map[string]lua.LGFunction{
@@ -94,7 +90,8 @@ func (v *VM) tableRemove(L *lua.LState) int {
 	checkWritable(L, t)
 	fields := fieldsOf(t)
 	L.Push(fields.array[at-1])
-	fields.array = slices.Delete(fields.array, at-1, at)
+	copy(fields.array[at-1:], fields.array[at:])
+	fields.array[size-1] = lua.LNil
 	trim(fields)
 	v.spend((size - at) / 4)
 	return 1

@@ -44,7 +44,7 @@ func ParseNumber(text string) (float64, bool) {
 	if number, ok := parseDigits(text); ok {
 		return number, true
 	}
-	text, sign := cutSign(strings.Trim(beforeNUL(text), spaces))
+	text, sign := cutSign(strings.Trim(BeforeNUL(text), spaces))
 	if text == "" || text[0] == '+' || text[0] == '-' {
 		return 0, false
 	}

@@ -238,7 +238,7 @@ func placeAfter(t *lua.LTable, key lua.LValue) (place int, found bool) {
 		return len(fields.array) + place + 1, true
 	}
 	// The array may have been trimmed since it gave out this key.
-	return len(fields.array), whole && i <= cap(fields.array)
+	return len(fields.array), whole && i <= cap(fields.array) && fields.array[:i][i-1] != nil
 }
 
 func pairFrom(t *lua.LTable, place int) (at int, key, value lua.LValue) {

@@ -97,7 +97,7 @@ func missingGlobal(L *lua.LState) int {
 	if !ok {
 		Errorf(L, "Second argument to luaProtectedTableError must be a string or number")
 	}
-	Errorf(L, "Script attempted to access nonexistent global variable '%s'", beforeNUL(name))
+	Errorf(L, "Script attempted to access nonexistent global variable '%s'", BeforeNUL(name))
 	return 0
 }
 

@@ -232,9 +232,6 @@ func (l *lexer) long(level int, what string) token {
 			text = append(text, '\n')
 			continue
 		}
-		if c == '[' && level == 0 && l.peek(1) == '[' {
-			l.failNear("nesting of [[...]] is deprecated", "[")
-		}
 		if c == ']' {
 			if found, ok := l.bracket(); ok && found == level {
 				whole := string(text) + l.source[l.at:l.at+size]

@@ -8,10 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/glob"
 )
 
 // start makes a registry with some "user" directives.
@@ -68,12 +70,13 @@ func TestFaultsNameTheLineAndNoPassword(t *testing.T) {
 	r := started(t)
 	for line, want := range map[string]string{
 		"usr a >hunter2":               "users.acl:2 should start with user keyword",
-		"user a on hunter2":            "users.acl:2: Syntax error",
+		"user a on hunter2":            "users.acl:2: Syntax error in word 2 after the user's name",
+		"user a on\u00a0>hunter2":      "a character that does not show",
 		"user a <hunter2":              "users.acl:2: The password you are trying to remove",
 		"user a #hunter2":              "users.acl:2: The password hash must be",
 		"user a (+get >hunter2":        "users.acl:2: Unmatched parenthesis",
 		"user a (+gett >hunter2)":      "users.acl:2: Error in applying operation '+gett'",
-		"user a -client.list":           "users.acl:2: Error in applying operation '-client.list'",
+		"user a -client.list":          "users.acl:2: Error in applying operation '-client.list'",
 		"user a on # hunter2":          "users.acl:2: a comment needs a line of its own",
 		"user first >hunter2":          "Duplicate user 'first' found on line 2",
 		"u\x00s\x00e\x00r\x00 hunter2": "users.acl:2: the file has zero bytes in it, as UTF-16 does",
@@ -151,6 +154,17 @@ func TestSecrets(t *testing.T) {
 		command, args := r.request(line)
 		assert.Equal(t, want, command.Secrets(args), line)
 	}
+}
+
+func TestPatternsMatchAsGlobsDo(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		stem := rapid.StringMatching(`a{0,10}`).Draw(t, "stem")
+		text := stem + rapid.StringMatching(`[ab*?\\\[]{0,2}\*?`).Draw(t, "pattern")
+		name := []byte(stem[rapid.IntRange(0, min(len(stem), 1)).Draw(t, "cut"):] + rapid.StringMatching(`[ab\x00]{0,3}`).Draw(t, "name"))
+		var p patterns
+		p.add(text, read)
+		require.Equal(t, glob.Match([]byte(text), name), p.match(name, read))
+	})
 }
 
 func TestCheckingAllocatesNothing(t *testing.T) {

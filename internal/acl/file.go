@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/wholefile"
@@ -83,12 +84,16 @@ func (r *Registry) parseFile(name, text string) (map[string]*profile, error) {
 		if len(words) == 0 || strings.HasPrefix(words[0], "#") {
 			continue
 		}
+		before := len(faults)
 		if len(words) < 2 || lower(words[0]) != "user" {
 			faults = append(faults, fmt.Sprintf("%s:%d should start with user keyword followed by the username. ", name, number))
 		} else if err := r.declare(profiles, words[1:]); errors.Is(err, errDuplicate) {
 			faults = append(faults, fmt.Sprintf("WARNING: Duplicate user %s found on line %d. ", quote(words[1]), number))
 		} else if err != nil {
 			faults = append(faults, fmt.Sprintf("%s:%d: %s. ", name, number, err))
+		}
+		if len(faults) > before && strings.ContainsFunc(strings.Join(words, ""), func(c rune) bool { return !unicode.IsPrint(c) }) {
+			faults[before] += "That line has a character that does not show, such as a no-break space. "
 		}
 		if len(faults) == maxFaultsListed {
 			break
@@ -129,6 +134,10 @@ func (r *Registry) declare(profiles map[string]*profile, words []string) error {
 		return ruleError("Error in applying operation " + quote(string(rule)) + ": " + err.Error())
 	} else if culprit == "#" {
 		return errLateComment
+	} else if errors.Is(err, errSyntax) {
+		first, _, _ := strings.Cut(culprit, " ")
+		at := slices.IndexFunc(words[1:], func(word string) bool { return word == culprit || word == first })
+		return fmt.Errorf("%w in word %d after the user's name", err, at+1)
 	}
 	return err
 }

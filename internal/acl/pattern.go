@@ -2,6 +2,7 @@ package acl
 
 import (
 	"bytes"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ type patternKind uint8
 const (
 	literal  patternKind = iota
 	prefixed             // literal bytes, and then one star
+	headed               // the same, with no more bytes than the head holds
 	general
 )
 
@@ -42,16 +44,35 @@ type pattern struct {
 	text   []byte
 	kind   patternKind
 	grants access
+	// A name can match only if its head, under the mask, is this. Most are told apart by that alone.
+	head, mask uint64
 }
 
-func kindOf(text string) patternKind {
-	switch special := strings.IndexAny(text, `*?[\`); {
-	case special < 0:
-		return literal
-	case special > 0 && text[special:] == "*":
-		return prefixed
+const headBytes = 8
+
+// headOf packs the first bytes of a name, with zeros for those that it lacks.
+func headOf(name []byte) (head uint64) {
+	if len(name) >= headBytes {
+		return binary.LittleEndian.Uint64(name)
 	}
-	return general
+	for i, c := range name {
+		head |= uint64(c) << (8 * i & 63)
+	}
+	return head
+}
+
+func newPattern(text string, grants access) pattern {
+	p, plain := pattern{text: []byte(text), kind: general, grants: grants}, strings.IndexAny(text, `*?[\`)
+	switch {
+	case plain < 0:
+		p.kind, plain = literal, len(text)
+	case plain > 0 && plain <= headBytes && text[plain:] == "*":
+		p.kind = headed
+	case plain > 0 && text[plain:] == "*":
+		p.kind = prefixed
+	}
+	p.head, p.mask = headOf(p.text[:plain]), 1<<(8*min(plain, headBytes))-1
+	return p
 }
 
 // patterns keeps the order in which they were first given.
@@ -69,7 +90,7 @@ func (p *patterns) add(text string, grants access) {
 		p.positions = map[string]int{}
 	}
 	p.positions[text] = len(p.list)
-	p.list = append(p.list, pattern{[]byte(text), kindOf(text), grants})
+	p.list = append(p.list, newPattern(text, grants))
 }
 
 func (p *patterns) clone() patterns { return patterns{slices.Clone(p.list), maps.Clone(p.positions)} }
@@ -81,20 +102,22 @@ func (p *patterns) has(text string, needed access) bool {
 }
 
 func (p *patterns) match(name []byte, needed access) bool {
+	head := headOf(name)
 	for i := range p.list {
-		var matched bool
-		switch candidate := &p.list[i]; {
-		case needed&^candidate.grants != 0:
-		case candidate.kind == prefixed:
-			matched = bytes.HasPrefix(name, candidate.text[:len(candidate.text)-1])
-		case candidate.kind == literal:
-			matched = bytes.Equal(name, candidate.text)
-		default:
-			matched = glob.Match(candidate.text, name)
-		}
-		if matched {
+		// No pattern holds a zero byte, so a name that is too short fails here too.
+		if c := &p.list[i]; head&c.mask == c.head && needed&^c.grants == 0 && (c.kind == headed || c.matches(name)) {
 			return true
 		}
 	}
 	return false
+}
+
+func (p *pattern) matches(name []byte) bool {
+	switch p.kind {
+	case prefixed:
+		return bytes.HasPrefix(name, p.text[:len(p.text)-1])
+	case literal:
+		return bytes.Equal(name, p.text)
+	}
+	return glob.Match(p.text, name)
 }

@@ -91,7 +91,6 @@ func TestEveryCommandObeysTheRules(t *testing.T) {
 	user.Must("AUTH", "u", "any")
 	entries := tableEntries(admin)
 	require.Greater(t, len(entries), 200)
-	scripting := slices.ContainsFunc(entries, func(e tableEntry) bool { return e.name() == "eval" })
 
 	for _, e := range entries {
 		refused := func(request command, why string, rules ...string) {
@@ -100,7 +99,7 @@ func TestEveryCommandObeysTheRules(t *testing.T) {
 			lift()
 			restrict()
 			require.Contains(t, user.Do(request...).Text, "NOPERM "+why, "%s", request)
-			if scripting && !e.has("noscript") {
+			if !e.has("noscript") {
 				reply := user.Do(append([]string{"EVAL", "return redis.call(unpack(ARGV))", "0"}, request...)...)
 				require.Contains(t, reply.Text, "ERR ACL failure in script: "+why, "%s", request)
 			}

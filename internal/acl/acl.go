@@ -155,9 +155,6 @@ func (r *Registry) mayKeepListening(c *engine.Client, p *profile) bool {
 	if !c.Subscribed() || slices.ContainsFunc(p.selectors, func(s *selector) bool { return s.allChannels }) {
 		return true
 	}
-	if r.hub == nil {
-		return false
-	}
 	for name, isPattern := range r.hub.Subscriptions(c) {
 		if !slices.ContainsFunc(p.selectors, func(s *selector) bool { return s.allowsChannel([]byte(name), isPattern) }) {
 			return false

@@ -11,7 +11,7 @@ const (
 
 	// Scripts that EVAL brought are evicted past either limit. Those of SCRIPT LOAD stay.
 	maxEvictable      = 500
-	maxEvictableBytes = 64 << 20
+	maxEvictableBytes = 128 << 20
 )
 
 func digest(text []byte) string {
@@ -22,8 +22,9 @@ func digest(text []byte) string {
 // A cachedScript is a program whose name is the digest of its body.
 type cachedScript struct {
 	program
-	body string
-	use  *list.Element // nil if it is never evicted
+	body  string
+	bytes int           // with its compiled form
+	use   *list.Element // nil if it is never evicted
 }
 
 // A cache holds compiled scripts. Finding one by its body spares EVAL the SHA-1.
@@ -46,14 +47,14 @@ func (c *cache) add(s *cachedScript, evictable bool) (evicted int64) {
 		c.byDigest, c.byBody = map[string]*cachedScript{}, map[string]*cachedScript{}
 	}
 	if evictable {
-		c.evictableBytes += len(s.body)
+		c.evictableBytes += s.bytes
 		for ; c.evictable.Len() >= maxEvictable || c.evictable.Len() > 0 && c.evictableBytes > maxEvictableBytes; evicted++ {
 			c.remove(c.evictable.Front().Value.(*cachedScript))
 		}
 		s.use = c.evictable.PushBack(s)
 	}
 	c.byDigest[s.name], c.byBody[s.body] = s, s
-	c.bytes += digestBytes + len(s.body)
+	c.bytes += s.bytes
 	return evicted
 }
 
@@ -61,7 +62,7 @@ func (c *cache) remove(s *cachedScript) {
 	c.pin(s)
 	delete(c.byDigest, s.name)
 	delete(c.byBody, s.body)
-	c.bytes -= digestBytes + len(s.body)
+	c.bytes -= s.bytes
 }
 
 func (c *cache) touch(s *cachedScript) {
@@ -74,7 +75,7 @@ func (c *cache) touch(s *cachedScript) {
 func (c *cache) pin(s *cachedScript) {
 	if s.use != nil {
 		c.evictable.Remove(s.use)
-		c.evictableBytes -= len(s.body)
+		c.evictableBytes -= s.bytes
 		s.use = nil
 	}
 }

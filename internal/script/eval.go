@@ -113,10 +113,13 @@ func (h *Host) cached(body []byte, evictable bool) (*cachedScript, error) {
 	if h.forScripts == nil {
 		h.forScripts = newScriptInterpreter(h.engine)
 	}
-	s := &cachedScript{body: string(body), program: program{name: digest(body), flags: flags}}
-	if s.entry, err = h.forScripts.compile(s.body[start:], "@user_script"); err != nil {
+	in, s := h.forScripts, &cachedScript{body: string(body)}
+	chunk, err := in.Compile("@user_script", s.body[start:])
+	if err != nil {
 		return nil, engine.Error("ERR Error compiling script (new function): " + err.Error())
 	}
+	s.program = program{name: digest(body), flags: flags, entry: in.Function(chunk, in.Globals)}
+	s.bytes = digestBytes + len(body) + chunk.Bytes
 	h.evicted += h.cache.add(s, evictable)
 	return s, nil
 }

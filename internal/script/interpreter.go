@@ -90,14 +90,6 @@ func (in *interpreter) poll() (killed bool) {
 
 func (in *interpreter) maxMemory() int64 { return in.engine.Config().ScriptMaxMemory }
 
-func (in *interpreter) compile(source, chunkName string) (*lua.LFunction, error) {
-	chunk, err := in.Compile(chunkName, source)
-	if err != nil {
-		return nil, err
-	}
-	return in.Function(chunk, in.Globals), nil
-}
-
 // run answers a request whose arguments, from the fourth on, are so many keys and then the rest.
 func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
 	isFunction := in.keys == nil
@@ -166,7 +158,14 @@ func (t *reusedTable) fill(args [][]byte) {
 	}
 }
 
-func (t *reusedTable) empty() { *t.table = t.blank }
+func (t *reusedTable) empty() {
+	used := min(vm.Len(t.table), reusedElements)
+	// The old elements may be huge, and the room would keep them alive.
+	for *t.table = t.blank; used > 0; used-- {
+		t.table.Append(lua.LFalse)
+	}
+	*t.table = t.blank
+}
 
 // errorText returns the error that a failure stands for.
 func errorText(failure *vm.Error) string {
@@ -182,8 +181,11 @@ func errorText(failure *vm.Error) string {
 
 func (p *program) errorOf(failure *vm.Error) error {
 	text := errorText(failure)
-	if failure.Kind == vm.Killed {
+	switch failure.Kind {
+	case vm.Killed:
 		text = "ERR Script killed by user with SCRIPT KILL..."
+	case vm.OutOfMemory:
+		text += " (see script-max-memory)"
 	}
 	if failure.Source != "" {
 		text += " script: " + p.name + ", on " + untilNUL(failure.Source) + ":" + strconv.Itoa(failure.Line) + "."

@@ -17,6 +17,7 @@ const (
 type library struct {
 	name, source string
 	functions    []*function
+	bytes        int // with its compiled form
 }
 
 type function struct {
@@ -49,7 +50,7 @@ func (c *catalogue) add(l *library, replace bool) error {
 		c.byName, c.functions = map[string]*library{}, map[string]*function{}
 	}
 	c.byName[l.name] = l
-	c.bytes += len(l.source)
+	c.bytes += l.bytes
 	for _, f := range l.functions {
 		c.functions[lower(f.name)] = f
 	}
@@ -67,7 +68,7 @@ func (c *catalogue) remove(name string) bool {
 		return false
 	}
 	delete(c.byName, name)
-	c.bytes -= len(l.source)
+	c.bytes -= l.bytes
 	for _, f := range l.functions {
 		delete(c.functions, lower(f.name))
 	}

@@ -19,14 +19,15 @@ func (in *interpreter) loadAPI() *lua.LTable {
 
 // register runs the body of a library, which gives it its functions.
 func (in *interpreter) register(l *library, body string, timeout time.Duration) error {
-	entry, err := in.compile(body, "@user_function")
+	chunk, err := in.Compile("@user_function", body)
 	if err != nil {
 		return engine.Error("ERR Error compiling function: " + err.Error())
 	}
+	l.bytes = len(l.source) + chunk.Bytes
 	// Callbacks share the body's table of globals, so it is the contents that change.
 	globals := *in.Globals
 	*in.Globals, in.loading, in.loadDeadline = *in.loadGlobals, &loading{library: l, taken: map[string]bool{}}, time.Now().Add(timeout)
-	_, failure := in.Run(entry)
+	_, failure := in.Run(in.Function(chunk, in.Globals))
 	*in.Globals, in.loading = globals, nil
 
 	const prefix = "ERR Error registering functions: "
@@ -45,7 +46,6 @@ func (in *interpreter) register(l *library, body string, timeout time.Duration) 
 type loading struct {
 	*library
 	taken map[string]bool // its functions' names
-	bytes int
 }
 
 func (in *interpreter) registerFunction(L *lua.LState) int {

@@ -33,7 +33,7 @@ func writeResult(reply *resp.Writer, value lua.LValue, booleans bool, limit int6
 	}
 	w := resultWriter{reply, booleans, limit}
 	if w.value(value, 0); w.room < 0 {
-		return engine.Error("ERR the script's reply is larger than its memory limit")
+		return engine.Error("ERR the script's reply is larger than script-max-memory")
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ func New(e *engine.Engine) *Host {
 	return h
 }
 
-// Stats are what INFO shows. The bytes are those of the texts.
+// Stats are what INFO shows. The bytes count both text and compiled form.
 type Stats struct {
 	Scripts, Functions, Libraries int
 	ScriptBytes, LibraryBytes     int

@@ -205,15 +205,15 @@ func (u *unpacker) value() lua.LValue {
 	case first < packFixMap || first >= packNegative:
 		return lua.LNumber(int8(first))
 	case first < packFixArray:
-		return u.entries(first-packFixMap)
+		return u.entries(first - packFixMap)
 	case first < packFixText:
-		return u.list(first-packFixArray)
+		return u.list(first - packFixArray)
 	case first < packNil:
 		return u.copyOf(u.take(first - packFixText))
 	case first >= packMap16:
-		return u.entries(u.integer(2<<(first-packMap16)))
+		return u.entries(u.integer(2 << (first - packMap16)))
 	case first >= packArray16:
-		return u.list(u.integer(2<<(first-packArray16)))
+		return u.list(u.integer(2 << (first - packArray16)))
 	case first >= packText8:
 		return u.copyOf(u.take(u.integer(1 << (first - packText8))))
 	}

@@ -34,6 +34,11 @@ func (v *VM) spend(steps int) {
 
 func (v *VM) poll() {
 	v.steps = stepsPerPoll / (1 + v.largest>>14)
+	if len(v.active) > 0 {
+		// gopher-lua grows registers by a fixed step, which takes quadratic time.
+		registers := stateOf(v.active[len(v.active)-1].L).reg
+		registers.growBy = max(registers.growBy, len(registers.array))
+	}
 	if v.options.Poll() {
 		panic(killed())
 	}

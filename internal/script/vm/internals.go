@@ -34,8 +34,9 @@ type frame struct {
 }
 
 type registers struct {
-	array []lua.LValue
-	top   int
+	array  []lua.LValue
+	top    int
+	growBy int
 }
 
 type frameStack interface{ SetSp(int) }

@@ -102,7 +102,7 @@ func log10(x float64) float64 {
 // Go's rounds at each step.
 func power(x, y float64) float64 {
 	rough := math.Pow(x, y)
-	if size := math.Abs(rough); math.Abs(y) == 0.5 || math.Abs(y) > 1<<30 || !(size > 1e-290 && size < 1e290) {
+	if size := math.Abs(rough); math.Abs(y) == 0.5 || !(math.Abs(y) <= 1<<30) || !(size > 1e-290 && size < 1e290) {
 		return signNaN(rough, x, y)
 	}
 	if whole, part := math.Modf(y); part != 0 {

@@ -27,7 +27,7 @@ type thread struct {
 func newState() *lua.LState {
 	return lua.NewState(lua.Options{
 		SkipOpenLibs: true, CallStackSize: maxFrames, MinimizeStackMemory: true,
-		RegistrySize: firstRegisters, RegistryGrowStep: 4096, RegistryMaxSize: maxRegisters,
+		RegistrySize: firstRegisters, RegistryGrowStep: 1024, RegistryMaxSize: maxRegisters,
 	})
 }
 

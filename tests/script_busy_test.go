@@ -158,7 +158,7 @@ func TestScriptIsNotSavedHalfRunByClose(t *testing.T) {
 		c.Must("SAVE")
 		address.Dial(t).Send("EVAL", writeSpin, "0")
 		awaitBusy(t, c)
-		t.Log("closed with:", s.Close())
+		require.NoError(t, s.Close())
 
 		s, address = start()
 		address.Dial(t).Expect(`["1", (nil)]`, "MGET", "whole", "half")

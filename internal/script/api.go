@@ -71,11 +71,6 @@ func result(L *lua.LState, value lua.LValue) int {
 	return 1
 }
 
-func untilNUL(text string) string {
-	text, _, _ = strings.Cut(text, "\x00")
-	return text
-}
-
 // tagged returns a table of one field, which is how Lua spells most types of reply.
 func (in *interpreter) tagged(field string, value lua.LValue) *lua.LTable {
 	in.Charge(codec.TableBytes)
@@ -175,7 +170,7 @@ func (in *interpreter) call(L *lua.LState, raises bool) int {
 		return result(L, lua.LFalse)
 	}
 	failed := reply[0] == '-'
-	if !failed && false {
+	if !failed && vm.Discarded(L) {
 		return 0
 	}
 	r := replyReader{in, L, reply}
@@ -205,7 +200,7 @@ func (in *interpreter) errorReply(L *lua.LState) int {
 	if !ok || L.GetTop() != 1 {
 		text = errReplyArguments
 	}
-	return result(L, in.errorTable(strings.TrimPrefix(untilNUL(string(text)), "-")))
+	return result(L, in.errorTable(strings.TrimPrefix(vm.BeforeNUL(string(text)), "-")))
 }
 
 func (in *interpreter) statusReply(L *lua.LState) int {

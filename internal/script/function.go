@@ -74,7 +74,7 @@ func (h *Host) functionLoad(c *engine.Call) error {
 	last := len(c.Args) - 1
 	for i := 2; i < last; i++ {
 		if !c.Is(i, "replace") {
-			return engine.Error("ERR Unknown option given: " + untilNUL(string(c.Args[i])))
+			return engine.Error("ERR Unknown option given: " + engine.Quote(c.Args[i], len(c.Args[i])))
 		}
 	}
 	l, err := h.load(&h.libraries, string(c.Args[last]), last > 2, timeoutFor(c))
@@ -117,7 +117,7 @@ func (h *Host) functionList(c *engine.Call) error {
 		case c.Is(i, "withcode") && !withCode:
 			withCode = true
 		case !c.Is(i, "libraryname") || filtered:
-			return engine.Error("ERR Unknown argument " + untilNUL(string(c.Args[i])))
+			return engine.Error("ERR Unknown argument " + engine.Quote(c.Args[i], len(c.Args[i])))
 		case i == len(c.Args)-1:
 			return engine.Error("ERR library name argument was not given")
 		default:

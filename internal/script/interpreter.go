@@ -171,10 +171,10 @@ func (t *reusedTable) empty() {
 func errorText(failure *vm.Error) string {
 	t, ok := failure.Value.(*lua.LTable)
 	if !ok {
-		return "ERR " + untilNUL(vm.Describe(failure.Value))
+		return "ERR " + vm.BeforeNUL(vm.Describe(failure.Value))
 	}
 	if text, ok := vm.ToString(t.RawGetString("err")); ok {
-		return untilNUL(text)
+		return vm.BeforeNUL(text)
 	}
 	return "ERR unknown error"
 }
@@ -188,7 +188,7 @@ func (p *program) errorOf(failure *vm.Error) error {
 		text += " (see script-max-memory)"
 	}
 	if failure.Source != "" {
-		text += " script: " + p.name + ", on " + untilNUL(failure.Source) + ":" + strconv.Itoa(failure.Line) + "."
+		text += " script: " + p.name + ", on " + vm.BeforeNUL(failure.Source) + ":" + strconv.Itoa(failure.Line) + "."
 	}
 	return engine.Error(text)
 }

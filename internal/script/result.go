@@ -45,7 +45,7 @@ func stringIn(t *lua.LTable, field string) (string, bool) {
 
 func errorIn(t *lua.LTable) (string, bool) {
 	text, ok := stringIn(t, "err")
-	return strings.TrimRight(untilNUL(text), "\r\n"), ok
+	return strings.TrimRight(vm.BeforeNUL(text), "\r\n"), ok
 }
 
 // admit reports whether there is room for so many more bytes.
@@ -118,7 +118,7 @@ func (w *resultWriter) special(t *lua.LTable, slots int) bool {
 	if text, ok := errorIn(t); ok {
 		w.line("-", text)
 	} else if text, ok := stringIn(t, "ok"); ok {
-		w.line("+", untilNUL(text))
+		w.line("+", vm.BeforeNUL(text))
 	} else if number, ok := t.RawGetString("double").(lua.LNumber); ok {
 		w.Double(float64(number))
 	} else if digits, ok := stringIn(t, "big_number"); ok {
@@ -157,7 +157,7 @@ func (w *resultWriter) verbatim(t *lua.LTable) bool {
 	case !w.RESP3:
 		w.bulk(text)
 	case w.admit(len(text)):
-		format = untilNUL(format[:min(len(format), formatBytes)]) + "   "
+		format = vm.BeforeNUL(format[:min(len(format), formatBytes)]) + "   "
 		w.line("=", strconv.Itoa(formatBytes+1+len(text)))
 		w.Append([]byte(format[:formatBytes] + ":" + text + "\r\n"))
 	}

@@ -26,8 +26,7 @@ type layout struct {
 }
 
 func (s structs) layout(L *lua.LState) layout {
-	format, _, _ := strings.Cut(vm.CheckString(L, 1), "\x00")
-	return layout{VM: s.VM, state: L, rest: format, alignment: 1}
+	return layout{VM: s.VM, state: L, rest: vm.BeforeNUL(vm.CheckString(L, 1)), alignment: 1}
 }
 
 // next returns an option, its size, and the padding that it needs at an offset.

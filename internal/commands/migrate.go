@@ -5,6 +5,7 @@ import (
 	"math"
 	"net"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/redcon"
@@ -149,13 +150,14 @@ func (m *migration) restoreRequest(c *call, e *keyspace.Entry) [][]byte {
 func (m *migration) removeAccepted(c *call, t *migrationTarget, positions []int) {
 	var moved [][]byte
 	for _, i := range positions {
-		if t.accepted() && !m.keep {
-			e := c.Peek(i)
-			if deleteKey(e) {
-				moved = append(moved, c.Args[i])
-			}
-			e.Done()
+		first, e := t.err == nil, c.Peek(i)
+		switch accepted := t.accepted(); {
+		case accepted && !m.keep && deleteKey(e):
+			moved = append(moved, c.Args[i])
+		case !accepted && first && e.Timed() && strings.Contains(t.err.Error(), "payload version"):
+			t.err = engine.Error(t.err.Error() + " (only Redis 7.4 or later takes a hash with field deadlines)")
 		}
+		e.Done()
 	}
 	if len(moved) > 0 {
 		c.LogAs("DEL", moved...)

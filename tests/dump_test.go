@@ -82,8 +82,8 @@ func TestRestoreOptions(t *testing.T) {
 	assert.Equal(t, "100", c.Must("OBJECT", "IDLETIME", "k").Text)
 	assert.Equal(t, "5000", c.Must("PTTL", "k").Text)
 
-	stream := sealPayload("\x0f\x00\x00\x00\x00\x00", 9)
-	assert.Equal(t, "ERR Bad data format: a stream is not supported", c.Do("RESTORE", "k", "0", stream, "REPLACE").Text)
+	array := sealPayload("\x1c\x00\x00", 14)
+	assert.Equal(t, "ERR Bad data format: an array is not supported", c.Do("RESTORE", "k", "0", array, "REPLACE").Text)
 	damaged := strings.Replace(samplePayloads[0], "hello", "jello", 1)
 	assert.Equal(t, "ERR DUMP payload version or checksum are wrong", c.Do("RESTORE", "k", "0", damaged, "REPLACE").Text)
 	assert.Equal(t, "hello", c.Must("GET", "k").Text)

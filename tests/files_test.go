@@ -57,6 +57,7 @@ func requireData(t *testing.T, want dataSet, server harness.Server, what string)
 			t.Fatalf("%s: key %q in database %d was a %q with deadline %d, and is a %q with %d\n  was: %.500s\n  is:  %.500s",
 				what, key.Name, key.DB, w.Type, w.DeadlineMs, g.Type, g.DeadlineMs, w.Value, g.Value)
 		}
+		require.Equal(t, w.FieldDeadlines, got[key].FieldDeadlines, "%s: the field deadlines of %q in database %d", what, key.Name, key.DB)
 	}
 	for key := range got {
 		_, wanted := want[key]

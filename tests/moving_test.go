@@ -127,32 +127,61 @@ func requireChoice(t *testing.T, dir string, settings harness.Settings, dumped, 
 
 func TestDataThatCannotBeHeldStopsTheStart(t *testing.T) {
 	t.Parallel()
-	harness.EachPeer(t, func(t *testing.T, peer harness.Program) {
-		for kind, write := range map[string]command{
-			"stream":   {"XADD", "culprit", "*", "f", "v"},
-			"function": {"FUNCTION", "LOAD", "#!lua name=culprit\nredis.register_function('f', function() return 1 end)"},
-			"deadline": {"HSETEX", "culprit", "EX", "9999", "FIELDS", "1", "f", "v"},
-		} {
-			if kind == "deadline" && peer == harness.OldRedis {
-				continue
+	for kind, write := range map[string]command{
+		"array":  {"ARSET", "culprit", "0", "v"},
+		"vector": {"VADD", "culprit", "VALUES", "1", "1", "e"},
+	} {
+		t.Run(kind, func(t *testing.T) {
+			dir := t.TempDir()
+			p := harness.Redis.Start(t, dir, withLog)
+			p.Dial(t).Must(write...)
+			p.Shutdown("SAVE")
+			for files, what := range map[string]string{dumpName: kind, logDirName: write[0]} {
+				only := copyOf(t, dir, files)
+				// The test's name is in the path, where it must not count.
+				said := strings.ReplaceAll(requireRefusal(t, only, nil), only, "")
+				require.Contains(t, said, what)
+				require.Contains(t, said, "culprit")
 			}
-			t.Run(kind, func(t *testing.T) {
-				dir := t.TempDir()
-				p := peer.Start(t, dir, withLog)
-				p.Dial(t).Must(write...)
-				p.Shutdown("SAVE")
-				for _, files := range []string{dumpName, logDirName} {
-					only := copyOf(t, dir, files)
-					// The test's name is in the path, where it must not count.
-					said := strings.ReplaceAll(requireRefusal(t, only, nil), only, "")
-					require.Contains(t, said, kind)
-					if kind != "function" { // which has no key
-						require.Contains(t, said, "culprit")
-					}
-				}
-			})
-		}
-	})
+		})
+	}
+}
+
+func sampleLibrary(result string) string {
+	return "#!lua name=sample\nredis.register_function('sample', function() return " + result + " end)"
+}
+
+// Redis's files say nothing of each other, so only their data can show whether they agree.
+func TestLibrariesAndFieldDeadlinesTellFilesApart(t *testing.T) {
+	t.Parallel()
+	for name, change := range map[string]command{
+		"nothing":  {"PING"},
+		"library":  {"FUNCTION", "LOAD", "REPLACE", sampleLibrary("2")},
+		"deadline": {"HPEXPIRE", "h", "99999999", "FIELDS", "1", "f"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			p := harness.Redis.Start(t, dir, withLog)
+			c := p.Dial(t)
+			c.Must("FUNCTION", "LOAD", sampleLibrary("1"))
+			c.Must("HSETEX", "h", "EX", "9999", "FIELDS", "1", "f", "v")
+			c.Must("XADD", "events", "*", "f", "v")
+			want := p.Dump(t)
+			p.Shutdown("SAVE")
+			age(t, dir)
+			p = harness.Redis.Start(t, dir, withoutLog)
+			p.Dial(t).Must(change...)
+			p.Shutdown("SAVE")
+			if name != "nothing" {
+				requireRefusal(t, dir, withLog, "--load-from")
+				return
+			}
+			p = harness.Redpoll.Start(t, dir, withLog)
+			requireData(t, want, p.Server, "from files that agree")
+			p.Dial(t).Expect("(integer) 1", "FCALL", "sample", "0")
+		})
+	}
 }
 
 func TestMovingOut(t *testing.T) {

@@ -251,6 +251,14 @@ func TestRedisCLICopiesTheDataAndTheStream(t *testing.T) {
 	requireLoads(t, harness.Redis, dir, withoutLog, master.server.Dump(t))
 	master.awaitInfo("connected_slaves:0")
 
+	master.Must("FUNCTION", "LOAD", sampleLibrary("1"))
+	code, output = harness.Run(t, cli, "-h", host, "-p", port, "--functions-rdb", filepath.Join(dir, dumpName))
+	require.Zero(t, code, output)
+	functions := harness.Redis.Start(t, dir, withoutLog).Dial(t)
+	functions.Expect("(integer) 1", "FCALL", "sample", "0")
+	functions.Expect("(integer) 0", "DBSIZE")
+	master.awaitInfo("connected_slaves:0")
+
 	tap := exec.CommandContext(t.Context(), cli, "-h", host, "-p", port, "--replica")
 	printed, err := os.Create(filepath.Join(dir, "printed"))
 	require.NoError(t, err)
@@ -272,9 +280,8 @@ func TestWhatCannotBeAppliedStopsTheLink(t *testing.T) {
 		commands []command
 		cause    string
 	}{
-		"stream":         {[]command{{"XADD", "events", "*", "f", "v"}}, "streams"},
-		"in transaction": {[]command{{"MULTI"}, {"SET", "after", "v"}, {"XADD", "events", "*", "f", "v"}, {"EXEC"}}, "streams"},
-		"field deadline": {[]command{{"HSETEX", "events", "EX", "1000", "FIELDS", "1", "f", "v"}}, "events"},
+		"array":          {[]command{{"ARSET", "events", "0", "v"}}, "events"},
+		"in transaction": {[]command{{"MULTI"}, {"SET", "after", "v"}, {"ARSET", "events", "0", "v"}, {"EXEC"}}, "events"},
 		"database":       {[]command{{"SELECT", "20"}, {"SET", "after", "v"}, {"SELECT", "0"}}, "DB index"},
 	} {
 		t.Run(name, func(t *testing.T) {

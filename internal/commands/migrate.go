@@ -2,6 +2,7 @@ package commands
 
 import (
 	"bufio"
+	"context"
 	"math"
 	"net"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/rdb"
 	"github.com/redpoll/redpoll/internal/resp"
+	"github.com/redpoll/redpoll/internal/tlsconf"
 )
 
 var migrateCommands = []command{
@@ -109,7 +111,8 @@ func migrate(c *call) error {
 		return nil
 	}
 	timeout := time.Duration(min(timeoutMs, math.MaxInt32)) * time.Millisecond
-	conn, err := net.DialTimeout("tcp", net.JoinHostPort(string(c.Args[1]), string(c.Args[2])), timeout)
+	address := net.JoinHostPort(string(c.Args[1]), string(c.Args[2]))
+	conn, err := tlsconf.Dial(context.Background(), &net.Dialer{Timeout: timeout}, address, c.Engine.Config().ClusterTLS())
 	if err != nil {
 		return engine.Error("IOERR error or timeout connecting to the client")
 	}

@@ -79,22 +79,25 @@ func TestOptions(t *testing.T) {
 }
 
 func TestDataThatCannotBeHeld(t *testing.T) {
-	common := []string{`the key "stream" holds a stream`}
-	for name, want := range map[string][]string{
-		"redis-7.0-foreign.rdb":  common,
-		"valkey-9.1-foreign.rdb": common,
-		"redis-8.8-foreign.rdb": slices.Concat(common,
-			[]string{`the key "array" holds an array`, `the key "vectors" holds a value of the module type vectorset`}),
-	} {
-		info, err := load(testFile(t, name), newKeyspace(t), Options{KeysOnly: true})
-		require.NoError(t, err, name)
-		assert.ElementsMatch(t, want, info.Unsupported, name)
+	file := testFile(t, "redis-8.8-foreign.rdb")
+	info, err := load(file, newKeyspace(t), Options{KeysOnly: true})
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{`the key "array" holds an array`, `the key "vectors" holds a value of the module type vectorset`}, info.Unsupported)
 
-		_, err = load(testFile(t, name), newKeyspace(t), Options{})
-		var e *Error
-		require.ErrorAs(t, err, &e, name)
-		assert.True(t, e.Unsupported, name)
-		assert.Contains(t, e.Cause, info.Unsupported[0], name)
+	_, err = load(file, newKeyspace(t), Options{})
+	var e *Error
+	require.ErrorAs(t, err, &e)
+	assert.True(t, e.Unsupported)
+	assert.Contains(t, e.Cause, info.Unsupported[0])
+}
+
+func TestStreamsAndTimedHashesLoad(t *testing.T) {
+	for name, timedHashes := range map[string]int{"redis-7.0-foreign.rdb": 0, "valkey-9.1-foreign.rdb": 2} {
+		ks := newKeyspace(t)
+		_, err := load(testFile(t, name), ks, Options{})
+		require.NoError(t, err, name)
+		assert.Equal(t, keyspace.Stream, contentsOf(ks)["0:stream"].kind, name)
+		assert.Equal(t, timedHashes, ks.TimedHashes(), name)
 	}
 }
 
@@ -197,7 +200,7 @@ func TestErrorsSayWhatAndWhere(t *testing.T) {
 		{"\xf7" + moduleID + "\x02\x02\x05\x05index\x00", Error{9, "data of the module type AAAAAAAAA", true}},
 		{"\xf3\x01....\x02\x01\x00\x00" + key + "\x00", Error{18, `the key "k" holds a module's metadata`, true}},
 		{"\xf6\x01f\x03LUA\x00\x01x", Error{9, "a function library", true}},
-		{"\x0f" + key + "\x00\x00\x00\x00\x00", Error{9, `the key "k" holds a stream`, true}},
+		{"\x1c" + key + "\x00\x00", Error{9, `the key "k" holds an array`, true}},
 	} {
 		ks := newKeyspace(t)
 		_, err := load(assemble("REDIS0014", c.record), ks, Options{})

@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-var luaSeeds = flag.Uint64("lua-seeds", 1000, "how many Lua programs are generated and compared with Redis")
+var luaSeeds = flag.Uint64("lua-seeds", 500, "how many Lua programs are generated and compared with Redis")
 
 func TestLuaGeneratedProgramsEqualRedis(t *testing.T) {
 	const batch = 100
@@ -16,7 +16,8 @@ func TestLuaGeneratedProgramsEqualRedis(t *testing.T) {
 	for first := uint64(0); first < *luaSeeds && !t.Failed(); first += batch {
 		var programs []string
 		for seed := first; seed < first+batch; seed++ {
-			programs = append(programs, luaWriter{rand.New(rand.NewPCG(seed, 0))}.program(seed))
+			w := luaWriter{rand.New(rand.NewPCG(seed, 0))}
+			programs = append(programs, w.program(seed), w.damagedSource(), w.patternCalls(), w.tableChanges())
 		}
 		pair.compare(t, programs...)
 	}
@@ -39,6 +40,47 @@ note(pcall(main, 4, nil, 6))
 for _, f in ipairs(kept) do note(pcall(f)) end
 note(a, b, c, d, t[1], t[2], t.x, t.y)
 return table.concat(log, ' ')`, seed, w.expand("S\nS\nS\nS\nS\nS", 4))
+}
+
+func (w luaWriter) pick(words string) string {
+	choices := strings.Fields(words)
+	return choices[w.IntN(len(choices))]
+}
+
+func (w luaWriter) string(most int, words string) string {
+	var text strings.Builder
+	for range w.IntN(most + 1) {
+		text.WriteString(w.pick(words))
+	}
+	return text.String()
+}
+
+// damagedSource compiles, and does not run, a statement with a piece changed.
+func (w luaWriter) damagedSource() string {
+	source := w.expand("S", 2)
+	at := w.IntN(len(source))
+	source = source[:at] + w.string(2, `( ) { } [ ] [[ = , ; . .. ... : ' " \ -- end 1e x # ~`) + source[min(at+w.IntN(4), len(source)):]
+	return "return loadstring([=====[" + source + " ]=====], '=source')"
+}
+
+func (w luaWriter) patternCalls() string {
+	return fmt.Sprintf(`local s, p = '%s', '%s' return {pcall(s.find, s, p)}, {pcall(s.gsub, s, p, '<%%1>')}, {pcall(s:gmatch(p))}`,
+		w.string(10, `a a b B 1 ( ) - ]`), w.string(6, `a b . %a %d %L [ab] [^a] [ ] ( ) (.) (a*) () * + - ? ^ $ % %1 %b() %f[a]`))
+}
+
+// tableChanges leaves holes, so it never asks for a length.
+func (w luaWriter) tableChanges() string {
+	var text strings.Builder
+	text.WriteString("local t, visits = " + w.pick(`{} {1,2,3} {1,nil,3,nil} {[2]=1,0,x=1}`) + ", 0\n")
+	for range w.IntN(120) {
+		key := w.pick(`1 2 3 4 5 6 7 8 9 16 0 1.5 true 'a' 'b' 'c' 'd' 'e' 'f' 'g' 'h' 'i' 'k'..visits`)
+		if w.IntN(8) > 0 {
+			fmt.Fprintf(&text, "t[%s] = %s\n", key, w.pick(`nil nil 1 2 false`))
+		} else {
+			fmt.Fprintf(&text, "for k, v in pairs(t) do visits = visits + 1 if v == %s then t[k] = %s end end\n", w.pick(`1 2 v`), w.pick(`nil 1`))
+		}
+	}
+	return text.String() + "return t, visits, t[3], t[5], t[8], t[16], table.maxn(t)"
 }
 
 // Each capital letter is a rule. Its first few forms, the leaves, end the recursion.

@@ -73,7 +73,14 @@ func TestLuaProgramsEqualRedis(t *testing.T) {
 			chunks = append(chunks, strings.ReplaceAll(line, "¶", "\n"))
 		}
 	}
-	newLuaPair(t).compare(t, chunks...)
+	pair := newLuaPair(t)
+	pair.compare(t, chunks...)
+	// An error that nothing catches also says where it arose.
+	for _, chunk := range chunks {
+		if want := pair.redis.Do("EVAL", chunk, "0").String(); strings.Contains(want, "ERR ") {
+			assert.Equal(t, want, pair.ours.Do("EVAL", chunk, "0").String(), chunk)
+		}
+	}
 }
 
 // everyCall fills each "§" of a template with each choice for it.

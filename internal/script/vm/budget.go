@@ -1,5 +1,7 @@
 package vm
 
+import lua "github.com/yuin/gopher-lua"
+
 const (
 	// A step is about one instruction, or some 10 ns.
 	stepsPerPoll = 50_000
@@ -14,13 +16,27 @@ type budget struct {
 	allowance int64
 	// largest is the largest charge so far. One instruction can compare or hash
 	// a whole string, so polls come sooner when strings may be long.
-	largest int
+	largest, expected int
+	polled            bool
 }
 
-func (v *VM) resetBudget() {
+// Expect tells of a string that the next run is given, as an argument or otherwise.
+func (v *VM) Expect(length int) { v.expected = max(v.expected, length) }
+
+func (v *VM) startBudget(entry lua.LValue) {
+	largest := v.expected
+	if fn, ok := entry.(*lua.LFunction); ok && !fn.IsG {
+		largest = max(largest, codeOf(fn.Proto).sourceBytes)
+		if len(fn.Upvalues) > 0 {
+			largest = max(largest, v.largest)
+		}
+	}
 	// The allowance runs on, since a function's upvalues can grow from run to run.
-	v.budget = budget{steps: stepsPerPoll, allowance: min(v.allowance, v.options.MaxMemory())}
+	v.budget = budget{largest: largest, allowance: min(v.allowance, v.options.MaxMemory())}
+	v.refill()
 }
+
+func (v *VM) refill() { v.steps = stepsPerPoll / (1 + v.largest>>14) }
 
 // Tick accounts for about 100 ns of work. A Go function that may run long calls it
 // in each turn of its loop, during a run only. It throws if the script is killed.
@@ -33,7 +49,8 @@ func (v *VM) spend(steps int) {
 }
 
 func (v *VM) poll() {
-	v.steps = stepsPerPoll / (1 + v.largest>>14)
+	v.polled = true
+	v.refill()
 	if len(v.active) > 0 {
 		// gopher-lua grows registers by a fixed step, which takes quadratic time.
 		registers := stateOf(v.active[len(v.active)-1].L).reg
@@ -49,8 +66,8 @@ func (v *VM) poll() {
 // they and all that the script can reach would pass MaxMemory. What Go alone holds
 // is not seen, so a buffer that grows calls Fit as well.
 func (v *VM) Charge(bytes int) {
-	v.largest = max(v.largest, bytes)
 	v.reserve(bytes)
+	v.largest = max(v.largest, bytes)
 	v.spend(1 + bytes/bytesPerStep)
 }
 

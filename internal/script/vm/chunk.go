@@ -41,7 +41,8 @@ func (v *VM) compile(chunkName, source string, tick func()) (*Chunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	unit := &unit{vm: v, chunkName: chunkName, shortName: compile.ShortName(chunkName, 60), bytes: len(source) + len(chunkName)}
+	unit := &unit{vm: v, chunkName: chunkName, shortName: compile.ShortName(chunkName, 60), sourceBytes: len(source)}
+	unit.bytes = len(source) + len(chunkName)
 	proto := unit.lower(main)
 	if unit.err != nil {
 		return nil, unit.err
@@ -53,7 +54,7 @@ func (v *VM) compile(chunkName, source string, tick func()) (*Chunk, error) {
 type unit struct {
 	vm                   *VM
 	chunkName, shortName string
-	bytes                int
+	sourceBytes, bytes   int
 	err                  error
 }
 

@@ -291,24 +291,32 @@ func parseUnsigned(text string, base int) (float64, bool) {
 
 func (v *VM) baseLoad(L *lua.LState) int {
 	name, reader := OptString(L, 2, "=(load)"), CheckFunction(L, 1)
-	source := buffer{vm: v}
+	pieces := buffer{vm: v}
+	raised := v.readAll(L, reader, &pieces)
+	if source := pieces.finish(); raised == nil {
+		return v.load(L, name, source)
+	}
+	return pushAll(L, []lua.LValue{lua.LNil, raised})
+}
+
+func (v *VM) readAll(L *lua.LState, reader lua.LValue, pieces *buffer) (raised lua.LValue) {
 	for {
-		L.SetTop(1)
+		L.SetTop(2)
 		if _, raised := v.try(L, reader, nil); raised != nil {
-			return pushAll(L, []lua.LValue{lua.LNil, raised})
+			return raised
 		}
-		piece, ok := ToString(L.Get(3))
-		if !ok && !isNil(L.Get(3)) {
-			return pushAll(L, []lua.LValue{lua.LNil, lua.LString(position(caller(L)) + "reader function must return a string")})
+		piece, ok := ToString(L.Get(4))
+		if !ok && !isNil(L.Get(4)) {
+			return lua.LString(position(caller(L)) + "reader function must return a string")
 		}
 		if piece == "" {
-			return v.load(L, name, source.finish())
+			return nil
 		}
-		source.add(piece)
+		pieces.add(piece)
 	}
 }
 
-// load compiles text only, and gives it the globals of the code that asks.
+// load compiles text only.
 func (v *VM) load(L *lua.LState, name, source string) int {
 	v.Charge(len(source))
 	working := 0
@@ -322,14 +330,5 @@ func (v *VM) load(L *lua.LState, name, source string) int {
 		return pushAll(L, []lua.LValue{lua.LNil, v.newString(err.Error())})
 	}
 	v.Charge(chunk.Bytes)
-	env := v.Globals
-	for _, t := range v.active {
-		for f := stateOf(t.L).currentFrame; f != nil; f = f.Parent {
-			if !f.Fn.IsG {
-				env = f.Fn.Env
-				break
-			}
-		}
-	}
-	return result(L, v.Function(chunk, env))
+	return result(L, v.Function(chunk, v.Globals))
 }

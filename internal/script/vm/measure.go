@@ -6,7 +6,7 @@ const (
 	stringBytes = 16
 	numberBytes = 8
 	threadBytes = 32 << 10 // A state, and a goroutine if it is a coroutine's.
-	hashBytes   = 640      // The first key brings two maps with it.
+	hashBytes   = 320      // The first key brings a map with it.
 	// Shorter strings are counted at each use, which is cheaper than remembering them.
 	sharedLength = 64
 )

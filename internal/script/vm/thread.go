@@ -44,11 +44,15 @@ func (v *VM) borrow() *thread {
 
 func (v *VM) giveBack(t *thread) {
 	t.L.SetTop(0)
-	// gopher-lua leaves values above the top, which would keep a script's data alive.
-	stale := stateOf(t.L).reg.array
-	if len(v.idle) < maxIdleThreads && len(stale) <= maxIdleRegisters {
-		clear(stale[:firstRegisters])
+	if len(v.idle) < maxIdleThreads && len(stateOf(t.L).reg.array) <= maxIdleRegisters {
 		v.idle = append(v.idle, t)
+	}
+}
+
+// sweep clears what gopher-lua leaves above the top, which would keep a script's data alive.
+func (v *VM) sweep() {
+	for _, t := range v.idle {
+		clear(stateOf(t.L).reg.array)
 	}
 }
 

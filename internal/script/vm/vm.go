@@ -11,7 +11,7 @@
 // A Go function that scripts call uses the state that it is handed for Get,
 // GetTop, Push and CreateTable, and this package for all else. Of lua.LTable's
 // methods, RawGetString is always right, and so are RawSetString, Append and
-// RawSetInt (in order, from 1) on a table that Go has just made.
+// RawSetInt (in order, from 1) on a table that Go has just made and not yet given to Set.
 package vm
 
 import (
@@ -109,11 +109,14 @@ func (v *VM) Function(chunk *Chunk, env *lua.LTable) *lua.LFunction {
 // Run calls fn and returns its first result, or lua.LNil. It must not be called
 // during another Run. The VM is fit for the next run whatever the outcome.
 func (v *VM) Run(fn lua.LValue, args ...lua.LValue) (lua.LValue, *Error) {
-	v.resetBudget()
+	v.startBudget(fn)
 	t := v.enter()
 	failure := v.protect(t, fn, args, 1)
 	result := t.L.Get(1)
 	v.leave(t)
 	v.stopCoroutines(func(*coroutine) bool { return true })
+	if v.polled { // A shorter run cannot have made much.
+		v.sweep()
+	}
 	return result, failure
 }

@@ -87,6 +87,18 @@ func TestRunawaysCanBeKilled(t *testing.T) {
 	}
 }
 
+func TestLongStringsBringPollsForward(t *testing.T) {
+	m := newMachine(t, 1<<30, 1)
+	compare := m.function(`for i = 1, 100 do local _ = (...) < (...) end`)
+	_, failure := m.Run(compare, lua.LString("short"))
+	require.Nil(t, failure)
+	long := strings.Repeat("x", 1<<20)
+	m.pollsLeft = 1
+	m.Expect(len(long))
+	_, failure = m.Run(compare, lua.LString(long))
+	require.Equal(t, vm.Killed, failure.Kind)
+}
+
 func TestMemoryIsBounded(t *testing.T) {
 	m := newMachine(t, smallMemory, -1)
 	for _, source := range []string{
@@ -125,6 +137,7 @@ func TestGarbageDoesNotCount(t *testing.T) {
 		`local s, t = ('x'):rep(1e5), {} for i = 1, 1e3 do t[i] = s end collectgarbage('count')`,
 		`for i = 1, 500 do coroutine.wrap(function() coroutine.yield() end)() end`,
 		`for i = 1, 500 do pcall(table.concat, {('x'):rep(1e4), {}}) end`,
+		`for i = 1, 500 do local s = ('x'):rep(1e4) load(function() local piece = s s = {} return piece end) end`,
 		`local t = {} t[6e7] = 1 t[2^26 - 1] = 1 for i = 0, 26 do t[2^i] = 1 end`,
 	} {
 		m.requireResult("nil", source)

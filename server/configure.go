@@ -1,17 +1,16 @@
 package server
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/wholefile"
 	"github.com/redpoll/redpoll/persistence"
 )
 
@@ -90,9 +89,7 @@ func (s *Server) configRewrite(c *engine.Call) error {
 	if s.configFile == "" {
 		return engine.Error("ERR The server is running without a config file")
 	}
-	accounts := config.Accounts{Now: s.users.Directives(), AtStart: s.usersAtStart, Guarded: !c.Engine.Open()}
-	edit := func(text []byte) ([]byte, error) { return c.Engine.Config().Rewrite(s.configFile, text, accounts) }
-	if err := rewriteFile(s.configFile, edit); err != nil {
+	if err := s.rewriteConfigFile(); err != nil {
 		c.Engine.Logger.Warn("cannot rewrite the config file", "error", err)
 		return engine.Error("ERR Rewriting config file: " + err.Error())
 	}
@@ -100,38 +97,16 @@ func (s *Server) configRewrite(c *engine.Call) error {
 	return nil
 }
 
-// rewriteFile replaces a file whole or not at all. It keeps a link to it, its mode and if it can its owner.
-func rewriteFile(path string, edit func([]byte) ([]byte, error)) error {
-	path, err := filepath.EvalSymlinks(path)
+func (s *Server) rewriteConfigFile() error {
+	text, err := os.ReadFile(s.configFile)
 	if err != nil {
 		return err
 	}
-	info, statErr := os.Stat(path)
-	text, readErr := os.ReadFile(path)
-	if err := errors.Join(statErr, readErr); err != nil {
+	accounts := config.Accounts{Now: s.users.Directives(), AtStart: s.usersAtStart, Guarded: !s.engine.Open()}
+	if text, err = s.engine.Config().Rewrite(s.configFile, text, accounts); err != nil {
 		return err
 	}
-	if text, err = edit(text); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".temp-*")
-	if err != nil {
-		return err
-	}
-	if owner, ok := info.Sys().(*syscall.Stat_t); ok {
-		// Only root can give a file away, but its group may be enough to keep it readable.
-		if temp.Chown(int(owner.Uid), int(owner.Gid)) != nil {
-			_ = temp.Chown(-1, int(owner.Gid))
-		}
-	}
-	_, err = temp.Write(text)
-	if err = errors.Join(err, temp.Chmod(info.Mode()), temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temp.Name()))
-	}
-	return persistence.OS{}.SyncDir(filepath.Dir(path))
+	return wholefile.Replace(s.configFile, text)
 }
 
 // renameCommands applies rename-command, once every command is registered.

@@ -178,6 +178,33 @@ func TestEverySettingOfAPeerIsRead(t *testing.T) {
 	})
 }
 
+func TestRewrittenUsersSurviveARestart(t *testing.T) {
+	t.Parallel()
+	s := newService(t)
+	users := "user default on nopass ~* &* +@all\nuser gone on >old +ping\nuser kept on >old +ping\n"
+	require.NoError(t, os.WriteFile(s.path("users"), []byte(users), 0o600))
+	require.NoError(t, os.WriteFile(s.path("conf"), []byte("include "+s.path("users")), 0o600))
+	args := []string{s.path("conf"), "--user", "flag", "on", ">old", "+ping"}
+	pid := s.start("", args...)
+	c := s.Dial(t)
+	c.Must("ACL", "DELUSER", "gone")
+	c.Must("ACL", "SETUSER", "new", "on", ">old", "(+get ~a)")
+	c.Must("CONFIG", "SET", "requirepass", "secret")
+	c.Must("AUTH", "secret")
+	c.Must("CONFIG", "REWRITE")
+	assert.NotContains(t, s.read("conf"), "kept")
+	assert.Contains(t, s.read("conf"), "\nbind 127.0.0.1 -::1\n")
+	s.stop(pid)
+
+	s.start("", args...)
+	c = s.Dial(t)
+	assert.Contains(t, c.Do("PING").Text, "NOAUTH")
+	assert.Contains(t, c.Do("AUTH", "gone", "old").Text, "WRONGPASS")
+	for user, password := range map[string]string{"default": "secret", "kept": "old", "new": "old", "flag": "old"} {
+		c.Must("AUTH", user, password)
+	}
+}
+
 func TestConfigSetMovesTheFiles(t *testing.T) {
 	t.Parallel()
 	old, fresh, taken := t.TempDir(), t.TempDir(), t.TempDir()

@@ -22,6 +22,7 @@ type process struct {
 	out        io.Writer
 	syslog     logging.Syslog
 	logs       []io.Closer // those besides standard output
+	hideData   bool
 	begun      bool
 	supervised bool
 	pidFile    pidFile
@@ -41,6 +42,7 @@ func (p *process) configure(setting settings) error {
 		}
 	}
 	p.directLog(setting)
+	p.hideData = setting("hide-user-data-from-log") == "yes"
 	p.warn("cannot set oom-score-adj", p.oomScore.follow(setting))
 	return nil
 }
@@ -79,9 +81,8 @@ func (p *process) begin(setting settings) error {
 
 func (p *process) directLog(setting settings) {
 	p.log.Direct(p.out, p.syslog, logging.Style{
-		JSON:         setting("log-format") == "json",
-		UnixMillis:   setting("log-timestamp-format") == "milliseconds",
-		HideUserData: setting("hide-user-data-from-log") == "yes",
+		JSON:       setting("log-format") == "json",
+		UnixMillis: setting("log-timestamp-format") == "milliseconds",
 	})
 }
 
@@ -105,7 +106,7 @@ func (p *process) ready() {
 // end follows the server's end, or its failure to start.
 func (p *process) end(err error) {
 	if err != nil && len(p.logs) > 0 {
-		p.log.Logger().Error("exiting", "error", err)
+		logging.Redacting(p.log.Logger(), func() bool { return p.hideData }).Error("exiting", "error", err)
 	}
 	p.notify(daemon.SdNotifyStopping)
 	p.warn("cannot remove the pid file", p.pidFile.remove())

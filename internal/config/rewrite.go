@@ -2,6 +2,8 @@ package config
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +14,7 @@ import (
 
 // Accounts is what CONFIG REWRITE needs to know of the users.
 type Accounts struct {
-	// Now and AtStart hold each user's name and rules.
+	// Now and AtStart hold each user's name and rules, but for a default user that requirepass implies.
 	Now, AtStart [][]string
 	// Guarded is set if a new client has to give a password.
 	Guarded bool
@@ -23,10 +25,11 @@ type rewriter struct {
 	config *Config
 	ending string
 
-	current       map[*setting]bool // The files already give these their values.
-	included      map[*setting]bool // An included file names these.
-	ownUsers      map[string]bool
-	includedUsers []string
+	current        map[*setting]bool // The files already give these their values.
+	included       map[*setting]bool // An included file names these.
+	ownUsers       map[string]bool
+	includedUsers  []string
+	statedPassword string
 }
 
 // Rewrite returns the text of the file at path with the settings now in force. It keeps
@@ -109,6 +112,7 @@ func (w *rewriter) survey(path string, text []byte) error {
 	if !filepath.IsAbs(stated.Values["dir"]) {
 		delete(stated.Values, "dir")
 	}
+	w.statedPassword = stated.Values["requirepass"]
 	fromFiles := Default()
 	for name, value := range stated.Values {
 		s := find(name)
@@ -140,6 +144,10 @@ func (w *rewriter) users(accounts Accounts) [][]string {
 	for _, name := range w.includedUsers {
 		now, atStart := indexOfUser(users, name), indexOfUser(accounts.AtStart, name)
 		switch {
+		case now < 0 && name == defaultUser:
+			if atStart >= 0 || w.ownUsers[name] || w.statedPassword != w.config.RequirePass {
+				users = append(users, impliedDefaultUser(w.config.RequirePass))
+			}
 		case now < 0 && atStart >= 0:
 			users = append(users, []string{name, "reset"}) // The included file would bring it back.
 		case now >= 0 && atStart >= 0 && !w.ownUsers[name] && slices.Equal(users[now], accounts.AtStart[atStart]):
@@ -147,6 +155,17 @@ func (w *rewriter) users(accounts Accounts) [][]string {
 		}
 	}
 	return users
+}
+
+const defaultUser = "default"
+
+// impliedDefaultUser spells out what requirepass means, since an included line would override that.
+func impliedDefaultUser(password string) []string {
+	rule := "nopass"
+	if password != "" {
+		rule = fmt.Sprintf("#%x", sha256.Sum256([]byte(password)))
+	}
+	return []string{defaultUser, "on", rule, "~*", "&*", "+@all"}
 }
 
 func indexOfUser(users [][]string, name string) int {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"regexp"
 	"sync/atomic"
 
 	"github.com/redpoll/redpoll/internal/config"
@@ -14,9 +13,8 @@ import (
 
 // A Style says how lines are written.
 type Style struct {
-	JSON         bool // or else logfmt
-	UnixMillis   bool // or else ISO 8601
-	HideUserData bool
+	JSON       bool // or else logfmt
+	UnixMillis bool // or else ISO 8601
 }
 
 // A Log passes every level, because the server filters by loglevel.
@@ -68,11 +66,6 @@ func (s Style) handler(w io.Writer) slog.Handler {
 	return slog.NewTextHandler(w, options)
 }
 
-// Errors quote whatever they show of keys, values and commands.
-var quoted = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"?|(?:^|\B)'.*`)
-
-const redacted = "*redacted*"
-
 func (s Style) restyle(_ []string, attr slog.Attr) slog.Attr {
 	switch {
 	// This spares readers slog's "DEBUG+2".
@@ -82,10 +75,6 @@ func (s Style) restyle(_ []string, attr slog.Attr) slog.Attr {
 		return slog.Int64(attr.Key, attr.Value.Time().UnixMilli())
 	case attr.Value.Kind() == slog.KindDuration:
 		return slog.String(attr.Key, attr.Value.String()) // JSON would have a number with no unit.
-	case s.HideUserData && (attr.Key == "command" || attr.Key == "key"):
-		return slog.String(attr.Key, redacted)
-	case s.HideUserData && (attr.Key == "error" || attr.Key == "why"):
-		return slog.String(attr.Key, quoted.ReplaceAllString(attr.Value.String(), redacted))
 	}
 	return attr
 }

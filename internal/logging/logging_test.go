@@ -36,10 +36,9 @@ func TestStyleChangesUnderALogger(t *testing.T) {
 
 func TestUserDataIsHidden(t *testing.T) {
 	var out strings.Builder
-	log := New(&out)
-	log.Direct(&out, nil, Style{HideUserData: true})
-	log.Logger().Warn("failed", "command", "SET secret", "error", fmt.Errorf("the master's %q failed: no key 'it's secret'", `a" secret`))
-	log.Logger().Warn("failed", "error", errors.New(`cut short: "secret`))
+	logger := Redacting(New(&out).Logger(), func() bool { return true })
+	logger.Warn("failed", "command", "SET secret", "error", fmt.Errorf("the master's %q failed: no key 'it's secret'", `a" secret`))
+	logger.Warn("failed", "error", errors.New(`cut short: "secret`))
 	assert.NotContains(t, out.String(), "secret")
 	assert.Contains(t, out.String(), "the master's *redacted* failed")
 }

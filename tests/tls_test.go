@@ -196,6 +196,7 @@ func TestTLSVersionsAndCiphers(t *testing.T) {
 }
 
 func TestTLSSessions(t *testing.T) {
+	t.Parallel()
 	s := startSecured(t, nil)
 	s.tls.TLS.ClientSessionCache, s.tls.TLS.ServerName = tls.NewLRUClientSessionCache(1), "server"
 	resumed := func() bool {
@@ -206,7 +207,11 @@ func TestTLSSessions(t *testing.T) {
 	assert.Equal(t, []bool{false, true}, []bool{resumed(), resumed()})
 	s.Must("CONFIG", "SET", "tls-session-cache-timeout", "60")
 	assert.Equal(t, []bool{false, true}, []bool{resumed(), resumed()}, "a change ends the sessions")
-	s.Must("CONFIG", "SET", "tls-session-caching", "no")
+	s.Must("CONFIG", "SET", "tls-session-cache-timeout", "1")
+	resumed()
+	time.Sleep(1001 * time.Millisecond) // Certificates and sessions go by the real clock.
+	assert.False(t, resumed())
+	s.Must("CONFIG", "SET", "tls-session-cache-timeout", "60", "tls-session-caching", "no")
 	assert.Equal(t, []bool{false, false}, []bool{resumed(), resumed()})
 }
 
@@ -293,4 +298,15 @@ func TestTLSReplicaVerifiesItsMaster(t *testing.T) {
 	replica.awaitInfo("unknown authority")
 	replica.Must("CONFIG", "SET", "tls-ca-cert-file", master.authority.CertFile)
 	replica.awaitInfo("master_link_status:up")
+}
+
+func TestTLSCertificateNamesTheUser(t *testing.T) {
+	s := startSecured(t, nil)
+	s.Must("ACL", "SETUSER", "alice", "on", "+@all")
+	s.tls.Dial(t).Expect(`"default"`, "ACL", "WHOAMI")
+	s.Must("CONFIG", "SET", "tls-auth-clients-user", "CN")
+	s.tls.Dial(t).Expect(`"alice"`, "ACL", "WHOAMI")
+	s.settings.OverTLS(s.authority.Issue(t, "bob")).Dial(t).Expect(`"default"`, "ACL", "WHOAMI")
+	s.Must("CONFIG", "SET", "tls-auth-clients", "no")
+	s.tls.Dial(t).Expect(`"default"`, "ACL", "WHOAMI")
 }

@@ -92,6 +92,17 @@ func (e endpoint) listen() (net.Listener, error) {
 	return plain.Listen(context.Background(), network, net.JoinHostPort(host, strconv.Itoa(e.port)))
 }
 
+// setBacklog listens again, since package net always asks for the system's largest queue.
+func (s socket) setBacklog(length int) error {
+	raw, err := s.Listener.(syscall.Conn).SyscallConn()
+	if err != nil {
+		return err
+	}
+	var listenErr error
+	err = raw.Control(func(fd uintptr) { listenErr = syscall.Listen(int(fd), length) })
+	return errors.Join(err, listenErr)
+}
+
 // missing returns the endpoints that have no socket.
 func missing(wanted []endpoint, open []socket) []endpoint {
 	return slices.DeleteFunc(slices.Clone(wanted), func(e endpoint) bool {

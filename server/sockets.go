@@ -108,6 +108,9 @@ func (s *sockets) serve() error { return s.handOver(s.all()) }
 // handOver leaves the closing of every one to the transport, even after an error.
 func (s *sockets) handOver(opened []socket) (err error) {
 	for _, socket := range opened {
+		if socket.kind != netloop.Foreign {
+			err = errors.Join(err, socket.setBacklog(s.engine.Config().TCPBacklog))
+		}
 		err = errors.Join(err, s.transport.Serve(socket.Listener, socket.kind))
 	}
 	return err

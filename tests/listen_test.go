@@ -80,3 +80,22 @@ func TestTLSPortMovesWhileRunning(t *testing.T) {
 		assert.True(t, c.Served())
 	})
 }
+
+func TestPortAndBindMoveWhileRunning(t *testing.T) {
+	const failed = "(error) ERR CONFIG SET failed (possibly related to argument "
+	s := harness.StartRedpoll(t, harness.Config{Settings: harness.Settings{"bind": "127.0.0.1"}})
+	_, first, _ := net.SplitHostPort(s.Address)
+	_, taken, _ := net.SplitHostPort(harness.StartRedpoll(t, harness.Config{}).Address)
+	c, second := s.Dial(t), harness.FreePort(t)
+	c.Expect(failed+"'port') - Unable to listen on this port. Check server logs.", "CONFIG", "SET", "port", taken)
+	c.Expect(failed+"'bind') - Failed to bind to specified addresses.", "CONFIG", "SET", "bind", "127.0.0.1 -::1", "port", taken)
+	assert.True(t, s.Dial(t).Served())
+
+	c.Must("CONFIG", "SET", "port", second)
+	requireFree(t, first)
+	assert.Equal(t, second, loopback(second).Dial(t).Info("tcp_port"))
+	c.Must("CONFIG", "SET", "bind", "")
+	requireFree(t, second)
+	c.Must("CONFIG", "SET", "bind", "127.0.0.1")
+	assert.True(t, loopback(second).Dial(t).Served())
+}

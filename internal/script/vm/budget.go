@@ -36,7 +36,7 @@ func (v *VM) startBudget(entry lua.LValue) {
 	v.refill()
 }
 
-func (v *VM) refill() { v.steps = stepsPerPoll / (1 + v.largest>>14) }
+func (v *VM) refill() { v.steps = stepsPerPoll / (1 + v.largest>>11) }
 
 // Tick accounts for about 100 ns of work. A Go function that may run long calls it
 // in each turn of its loop, during a run only. It throws if the script is killed.

@@ -52,7 +52,7 @@ func (v *VM) openMath() {
 			return result(L, lua.LNumber(fn(x)))
 		}
 	}
-	for name, fn := range map[string]func(x, y float64) float64{"atan2": math.Atan2, "fmod": fmod, "mod": fmod, "pow": power} {
+	for name, fn := range map[string]func(x, y float64) float64{"atan2": math.Atan2, "fmod": v.fmod, "mod": v.fmod, "pow": power} {
 		functions[name] = func(L *lua.LState) int {
 			y := CheckNumber(L, 2) // Redis's build checks the second first.
 			return result(L, lua.LNumber(fn(CheckNumber(L, 1), y)))
@@ -87,7 +87,12 @@ func signNaN(answer, x, y float64) float64 {
 	return math.Copysign(answer, -1)
 }
 
-func fmod(x, y float64) float64 { return signNaN(math.Mod(x, y), x, y) }
+func (v *VM) fmod(x, y float64) float64 {
+	_, high := math.Frexp(x)
+	_, low := math.Frexp(y)
+	v.spend(max(high-low, 0)) // Go takes a turn for each bit between them.
+	return signNaN(math.Mod(x, y), x, y)
+}
 
 // log10 is exact for powers of ten, which Go's is not.
 func log10(x float64) float64 {

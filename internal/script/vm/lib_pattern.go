@@ -89,10 +89,11 @@ func (v *VM) search(L *lua.LState, positions bool) int {
 		return pushAll(L, []lua.LValue{lua.LNumber(from + at + 1), lua.LNumber(from + at + len(source))})
 	}
 	source, anchored := strings.CutPrefix(source, "^")
-	m, to, count := v.borrowMatching(L, subject, source), len(subject), 0
+	m, to := v.borrowMatching(L, subject, source), len(subject)
 	if anchored {
 		to = from
 	}
+	var count int
 	switch whole, found := m.first(from, to); {
 	case !found:
 		count = result(L, lua.LNil)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
@@ -14,6 +15,10 @@ import (
 
 // BenchmarkEngine times requests from bytes to bytes, without the sockets. In a
 // command, K and M stand for a key's and a member's number, S for a score and V for a value.
+//
+// locked-ns/op is the time in Lane.Run, which holds the engine's lock for all but
+// its first and last few instructions. A batch comes from pipelining clients, from
+// many that each send one command, or from a lone one.
 func BenchmarkEngine(b *testing.B) {
 	const (
 		text  = "SET key:K V"
@@ -49,14 +54,26 @@ func BenchmarkEngine(b *testing.B) {
 			e := assemble(config.Default(), Options{}).engine
 			defer e.Close()
 			lane := e.NewLane(func() {})
-			client := lane.Connect(engine.Peer{Local: true})
+			clients := make([]*engine.Client, 50)
+			for i := range clients {
+				clients[i] = lane.Connect(engine.Peer{Local: true})
+			}
 			var pieces [][]byte
-			send := func(wire []byte) {
-				for lane.Feed(client, wire); lane.Pending(); {
-					lane.Run()
-					pieces = client.Outbox(pieces[:0], 1<<10)
-					for _, piece := range pieces {
-						client.Sent(len(piece))
+			start, locked := time.Now(), time.Duration(0)
+			send := func(wires ...[]byte) {
+				for i, wire := range wires {
+					lane.Feed(clients[i], wire)
+				}
+				for lane.Pending() {
+					// Since reads only the monotonic clock, which halves what timing adds.
+					before := time.Since(start)
+					served := lane.Run()
+					locked += time.Since(start) - before
+					for _, client := range served {
+						pieces = client.Outbox(pieces[:0], 1<<10)
+						for _, piece := range pieces {
+							client.Sent(len(piece))
+						}
 					}
 				}
 			}
@@ -70,16 +87,28 @@ func BenchmarkEngine(b *testing.B) {
 				}
 			}
 			send(wire)
-			batches := make([][]byte, 4096)
-			for i := range batches {
-				for range batch / (1 + strings.Count(row.run, ";")) {
-					batches[i] = render(batches[i], row.run, random, func() int { return random.IntN(row.keys) }, func() int { return random.IntN(row.members) })
-				}
-			}
-			for i := 0; b.Loop(); i++ {
-				if i%batch == 0 {
-					send(batches[i/batch%len(batches)])
-				}
+			commands := 1 + strings.Count(row.run, ";")
+			for _, shape := range []struct {
+				name            string
+				clients, copies int
+			}{{"pipelined", 4, 32 / commands}, {"unpipelined", len(clients), 1}, {"lone", 1, 1}} {
+				b.Run(shape.name, func(b *testing.B) {
+					perBatch := shape.clients * shape.copies * commands
+					wires := make([][]byte, (1<<19)/perBatch*shape.clients)
+					for i := range wires {
+						for range shape.copies {
+							wires[i] = render(wires[i], row.run, random, func() int { return random.IntN(row.keys) }, func() int { return random.IntN(row.members) })
+						}
+					}
+					locked = 0
+					for unsent, next := 0, 0; b.Loop(); {
+						if unsent++; unsent == perBatch {
+							send(wires[next : next+shape.clients]...)
+							unsent, next = 0, (next+shape.clients)%len(wires)
+						}
+					}
+					b.ReportMetric(float64(locked)/float64(b.N), "locked-ns/op")
+				})
 			}
 			if e.Stats.ErrorReplies > 0 {
 				b.Fatal("a command failed")

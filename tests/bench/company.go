@@ -28,7 +28,7 @@ func measureProducer(r row, binaries []string) ([]figure, error) {
 			}
 		}
 		start := time.Now()
-		jobs := repeat(conn, "LPUSH jobs resize", 1, until(start.Add(*span*time.Duration(*rounds))))
+		jobs := repeat(conn, "LPUSH jobs resize", 1, until(start.Add(r.span*time.Duration(r.rounds))))
 		if jobs == 0 {
 			return 0, errors.New("no job was taken")
 		}
@@ -54,7 +54,7 @@ func repeat(conn net.Conn, command string, replyLines int, more func() bool) (ti
 // startReplica returns a replica of the same kind as its master, and how long it
 // took to come online.
 func startReplica(master *server, cpus string) (*server, time.Duration, error) {
-	replica, err := startFilled(master.binary, row{cpus: cpus})
+	replica, err := startFilled(master.binary, data{cpus: cpus})
 	if err != nil {
 		return nil, 0, err
 	}
@@ -70,15 +70,9 @@ func startReplica(master *server, cpus string) (*server, time.Duration, error) {
 	return nil, 0, errors.Join(errors.New("the replica did not come online"), delayErr, err)
 }
 
-// addReplica puts one on the CPU of its master, since the load keeps the other busy.
-func addReplica(master *server) (undo func(), err error) {
-	replica, _, err := startReplica(master, master.cpus)
-	return replica.discard, err
-}
-
 func measureFullSync(r row, binaries []string) ([]figure, error) {
 	return each(r, "ms", binaries, func(master *server) (float64, error) {
-		replica, took, err := startReplica(master, "1")
+		replica, took, err := startReplica(master, loadCPU)
 		if err != nil {
 			return 0, err
 		}

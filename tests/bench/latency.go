@@ -3,86 +3,103 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
-	"fmt"
-	"net"
-	"os"
-	"strconv"
-	"strings"
+	"slices"
 	"time"
 )
 
-// each measures one figure, for which lower is better, on a filled server of each kind.
-func each(r row, unit string, binaries []string, measure func(*server) (float64, error)) ([]figure, error) {
-	f := figure{name: r.name, unit: unit, lowerIsBetter: true}
-	for _, binary := range binaries {
-		s, err := startFilled(binary, r)
+func percentileFigures(name string) []figure {
+	return []figure{cost(name+"/p50", "us"), cost(name+"/p99", "us"), cost(name+"/p99.9", "us")}
+}
+
+// percentiles returns the values for percentileFigures.
+func percentiles(waits []time.Duration) (values []float64) {
+	slices.Sort(waits)
+	for _, thousandths := range []int{500, 990, 999} {
+		values = append(values, waits[len(waits)*thousandths/1000].Seconds()*1e6)
+	}
+	return values
+}
+
+// measureLatency offers every server half of the better peer's top rate.
+func measureLatency(r row, servers []*server) ([]figure, error) {
+	brief := r
+	brief.rounds = 1
+	top, err := measureSpeed(brief, servers)
+	if err != nil {
+		return nil, err
+	}
+	rate := slices.Max(top[0].values[1:]) * 1000 / 2
+	waits := make([][]time.Duration, len(servers))
+	err = takeTurns(r, servers, func(i int, c *crowd) error {
+		res, err := c.paced(rate, int(rate*r.span.Seconds()))
+		waits[i] = append(waits[i], res.waits...)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	figures := percentileFigures(r.name)
+	for i := range servers {
+		appendValues(figures, percentiles(waits[i]))
+	}
+	return atRate(figures, rate), nil
+}
+
+// measureGrowth adds the row's keys to an empty server, at half the rate at
+// which the better peer takes the first tenth of them.
+func measureGrowth(r row, binaries []string) ([]figure, error) {
+	grow := func(s *server, rate float64, keys int) (result, error) {
+		c, err := gather(s, r)
+		if err != nil {
+			return result{}, err
+		}
+		defer c.close()
+		res, err := c.paced(rate, keys)
+		if err != nil {
+			return res, err
+		}
+		return res, s.holds(res.commands)
+	}
+	const unbounded = 1e12
+	top, err := each(r, "ops/s", binaries[1:], func(s *server) (float64, error) {
+		res, err := grow(s, unbounded, r.keys/10)
+		return res.rate(), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	rate := slices.Max(top[0].values) / 2
+	figures, err := eachOf(percentileFigures(r.name), r.data, binaries, func(s *server) ([]float64, error) {
+		res, err := grow(s, rate, r.keys)
 		if err != nil {
 			return nil, err
 		}
-		value, err := measure(s)
-		s.discard()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", binary, err)
-		}
-		f.values = append(f.values, value)
+		return percentiles(res.waits), nil
+	})
+	return atRate(figures, rate), err
+}
+
+func atRate(figures []figure, rate float64) []figure {
+	for i := range figures {
+		figures[i].note = "at " + short(rate/1000) + " kops/s"
 	}
-	return []figure{f}, nil
+	return figures
 }
 
 // measureStall sends the row's command once, among a stream of PINGs, and reports the slowest reply.
 func measureStall(r row, binaries []string) ([]figure, error) {
+	r.conns, r.depth = 1, 1
 	return each(r, "ms", binaries, func(s *server) (float64, error) {
-		command, more := r.commands[0]+"\r\n", until(time.Now().Add(3*time.Second))
-		res, err := drive(s.port, 1, func(dst []byte) ([]byte, int) {
-			if dst, command = append(dst, command...), "PING\r\n"; !more() {
-				return dst, 0
-			}
-			return dst, 1
+		c, err := gather(s, r)
+		if err != nil {
+			return 0, err
+		}
+		defer c.close()
+		ping, more := newTemplate("PING", r.data), until(time.Now().Add(30*r.span))
+		res, err := c.flatOut(func() bool {
+			c.template = ping
+			return more()
 		})
 		return milliseconds(res.slowest), err
-	})
-}
-
-// measureExpiryDelay spreads deadlines over an hour, and reports how late the
-// last of the events for its first seconds comes. It waits 10 s at most.
-func measureExpiryDelay(r row, binaries []string) ([]figure, error) {
-	const watched, patience = 5 * time.Second, 10 * time.Second
-	return each(r, "ms", binaries, func(s *server) (float64, error) {
-		start, made := time.Now().Add(time.Duration(r.keys)*2*time.Microsecond+time.Second), 0
-		deadline := func(key int) time.Time { return start.Add(time.Hour / time.Duration(r.keys) * time.Duration(key)) }
-		_, err := drive(s.port, 4, func(dst []byte) (_ []byte, n int) {
-			for ; n < 256 && made < r.keys; n, made = n+1, made+1 {
-				dst = fmt.Appendf(dst, "SET %d v PXAT %d\r\n", made, deadline(made).UnixMilli())
-			}
-			return dst, n
-		})
-		if err != nil {
-			return 0, err
-		}
-		if _, err := s.ask("CONFIG SET notify-keyspace-events Ex"); err != nil {
-			return 0, err
-		}
-		conn, err := net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(s.port))
-		if err != nil {
-			return 0, err
-		}
-		defer func() { _ = conn.Close() }()
-		if _, err := fmt.Fprint(conn, "SUBSCRIBE __keyevent@0__:expired\r\n"); err != nil || time.Now().After(start) {
-			return 0, fmt.Errorf("not subscribed before the first deadline: %w", cmp.Or(err, os.ErrDeadlineExceeded))
-		}
-		_ = conn.SetDeadline(start.Add(watched + patience))
-		var latest time.Duration
-		keys := int(watched / (time.Hour / time.Duration(r.keys)))
-		for lines, seen := bufio.NewScanner(conn), 0; seen < keys; {
-			if !lines.Scan() {
-				return milliseconds(patience), nil
-			}
-			if key, err := strconv.Atoi(strings.TrimSpace(lines.Text())); err == nil && key < keys {
-				latest, seen = max(latest, time.Since(deadline(key))), seen+1
-			}
-		}
-		return milliseconds(latest), nil
 	})
 }

@@ -4,201 +4,141 @@ package main
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
-	"io"
-	"math/rand/v2"
 	"slices"
-	"syscall"
+	"strings"
 	"time"
 )
 
-// A client is one connection with one batch of commands in flight.
-type client struct {
-	fd      int
-	in      []byte // replies read but not yet counted
-	pending int    // RESP elements still to come
-	sent    time.Time
+func until(deadline time.Time) func() bool {
+	return func() bool { return time.Now().Before(deadline) }
 }
 
-type result struct {
-	commands, replyBytes int
-	elapsed, slowest     time.Duration
-}
-
-// drive keeps one batch in flight on each of n connections until next returns
-// no commands. It polls from a single thread, so that it costs less than the
-// server that it measures.
-func drive(port, n int, next func(dst []byte) (wire []byte, commands int)) (res result, err error) {
-	epoll, err := syscall.EpollCreate1(syscall.EPOLL_CLOEXEC)
-	if err != nil {
-		return res, err
-	}
-	defer closeFD(epoll)
-	clients := make([]client, n)
-	for i := range clients {
-		fd, err := dial(port)
-		if err != nil {
-			return res, err
-		}
-		defer closeFD(fd)
-		clients[i] = client{fd: fd, in: make([]byte, 0, 256<<10)}
-		event := syscall.EpollEvent{Events: syscall.EPOLLIN, Fd: int32(i)}
-		if err := syscall.EpollCtl(epoll, syscall.EPOLL_CTL_ADD, fd, &event); err != nil {
-			return res, err
-		}
-	}
-
-	var out []byte
-	active := n
-	send := func(c *client) error {
-		if out, c.pending = next(out[:0]); c.pending == 0 {
-			active--
-			return nil
-		}
-		res.commands += c.pending
-		c.sent = time.Now()
-		return writeAll(c.fd, out)
-	}
-	start := time.Now()
-	for i := range clients {
-		if err := send(&clients[i]); err != nil {
-			return res, err
-		}
-	}
-	events := make([]syscall.EpollEvent, n)
-	for heard := start; active > 0; {
-		ready, err := syscall.EpollWait(epoll, events, 0)
-		if ready <= 0 {
-			if err != nil && !errors.Is(err, syscall.EINTR) {
-				return res, err
-			}
-			if time.Since(heard) > 30*time.Second {
-				return res, errors.New("no reply for 30 s")
-			}
-			continue
-		}
-		heard = time.Now()
-		for _, event := range events[:ready] {
-			c := &clients[event.Fd]
-			read, err := c.receive()
-			if err != nil {
-				return res, err
-			}
-			res.replyBytes += read
-			if c.pending == 0 {
-				res.slowest = max(res.slowest, heard.Sub(c.sent))
-				if err := send(c); err != nil {
-					return res, err
-				}
-			}
-		}
-	}
-	res.elapsed = time.Since(start)
-	return res, nil
-}
-
-// receive reads once and counts the complete RESP2 elements that arrived.
-func (c *client) receive() (int, error) {
-	if len(c.in) == cap(c.in) {
-		c.in = slices.Grow(c.in, len(c.in))
-	}
-	read, err := syscall.Read(c.fd, c.in[len(c.in):cap(c.in)])
-	if errors.Is(err, syscall.EINTR) {
-		return 0, nil
-	}
-	if read <= 0 {
-		return 0, fmt.Errorf("connection lost: %w", cmp.Or(err, io.EOF))
-	}
-	b := c.in[:len(c.in)+read]
-	for len(b) > 0 {
-		size, end := 0, 1
-		for ; end < len(b) && b[end] != '\r'; end++ {
-			size = size*10 + int(b[end]-'0')
-		}
-		if end += 2; end > len(b) {
-			break
-		}
-		if b[0] == '-' {
-			return 0, fmt.Errorf("server replied %q", bytes.TrimSpace(b[:end]))
-		}
-		if b[0] == '$' && b[1] != '-' {
-			if end += size + 2; end > len(b) {
-				break
-			}
-		} else if b[0] == '*' && b[1] != '-' {
-			c.pending += size
-		}
-		c.pending--
-		b = b[end:]
-	}
-	if c.in = c.in[:len(b)]; len(b) > 0 && &b[0] != &c.in[0] {
-		copy(c.in, b)
-	}
-	return read, nil
-}
-
-func closeFD(fd int) { _ = syscall.Close(fd) }
-
-func dial(port int) (int, error) {
-	fd, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return 0, err
-	}
-	address := &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}
-	return fd, errors.Join(
-		syscall.Connect(fd, address),
-		syscall.SetsockoptInt(fd, syscall.IPPROTO_TCP, syscall.TCP_NODELAY, 1))
-}
-
-func writeAll(fd int, b []byte) error {
-	for len(b) > 0 {
-		n, err := syscall.Write(fd, b)
-		if err != nil && !errors.Is(err, syscall.EINTR) {
+// keepBusy calls send for every sender, and again whenever one is answered, for as long as more says so.
+func (c *crowd) keepBusy(more func() bool, send func(*client) error) error {
+	for _, cl := range c.senders() {
+		if err := send(cl); err != nil {
 			return err
 		}
-		b = b[max(n, 0):]
+	}
+	busy := c.row.conns
+	answered := func(cl *client) error {
+		if cl.number >= c.row.conns {
+			return nil
+		}
+		if c.result.slowest = max(c.result.slowest, c.now.Sub(cl.due)); more() {
+			return send(cl)
+		}
+		busy--
+		return nil
+	}
+	for busy > 0 {
+		if err := c.poll(answered); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// fill runs the row's fill command once for every key and member.
-func fill(s *server, r row) error {
-	if r.fill == "" {
+// flatOut keeps a batch in flight on each connection. It ends once everyone in the
+// audience has had a message for each command.
+func (c *crowd) flatOut(more func() bool) (result, error) {
+	c.begin()
+	if err := c.keepBusy(more, func(cl *client) error { return c.sendBatch(cl, c.now) }); err != nil {
+		return result{}, err
+	}
+	for _, cl := range c.audience() {
+		cl.pending += c.result.commands
+		if err := cl.await(0); err != nil {
+			return result{}, err
+		}
+	}
+	return c.end(), nil
+}
+
+// paced sends batches on a fixed timetable. A wait runs from when its batch was
+// due, so a server that stalls is charged for those that could not be sent meanwhile.
+func (c *crowd) paced(commandsPerSecond float64, commands int) (result, error) {
+	perBatch := c.copies() * c.template.commands
+	batches, interval := max(1, commands/perBatch), float64(perBatch)/commandsPerSecond*float64(time.Second)
+	free, waits := slices.Clone(c.senders()), make([]time.Duration, 0, batches)
+	answered := func(cl *client) error {
+		free, waits = append(free, cl), append(waits, time.Since(cl.due))
 		return nil
 	}
-	t, rng, done := newTemplate(r, r.fill), rand.NewPCG(3, 4), 0
-	batch := min(256, 1+(64<<10)/len(t.wire))
-	_, err := drive(s.port, 4, func(dst []byte) ([]byte, int) {
-		n := min(batch, t.keys*t.members-done)
-		for range n {
-			dst = t.render(dst, rng, done)
-			done++
+	c.begin()
+	for sent := 0; len(waits) < batches; {
+		for ; sent < batches && len(free) > 0; sent++ {
+			due := c.result.start.Add(time.Duration(float64(sent) * interval))
+			if due.After(c.now) {
+				break
+			}
+			if err := c.sendBatch(free[len(free)-1], due); err != nil {
+				return result{}, err
+			}
+			free = free[:len(free)-1]
 		}
-		return dst, n
-	})
-	return err
-}
-
-// load runs the row's commands on random keys for as long as more says so.
-func load(s *server, r row, seed uint64, more func() bool) (result, error) {
-	t, rng, inFlight := newTemplate(r, r.commands...), rand.NewPCG(seed, 5), r.depth
-	if inFlight == 0 {
-		inFlight = *depth
+		if err := c.poll(answered); err != nil {
+			return result{}, err
+		}
 	}
-	copies := max(1, inFlight/t.commands)
-	return drive(s.port, cmp.Or(r.conns, *conns), func(dst []byte) ([]byte, int) {
-		if !more() {
-			return dst, 0
-		}
-		for range copies {
-			dst = t.render(dst, rng, -1)
-		}
-		return dst, copies * t.commands
-	})
+	c.result.waits = waits
+	return c.end(), nil
 }
 
-func until(deadline time.Time) func() bool {
-	return func() bool { return time.Now().Before(deadline) }
+// feedWorkers counts jobs. The row's first command pushes one, and the audience waits for
+// them with the second. No more are out than there are workers, so most find one blocked.
+func (c *crowd) feedWorkers(more func() bool) (result, error) {
+	pushText, popText, _ := strings.Cut(c.row.commands, "; ")
+	push, pop := newTemplate(pushText, c.row.data), newTemplate(popText, c.row.data)
+	for _, worker := range c.audience() {
+		if worker.pending > 0 { // still blocked since the last round
+			continue
+		}
+		if err := worker.send(c.render(worker, pop, 1)); err != nil {
+			return result{}, err
+		}
+	}
+	producer, out := c.clients[0], 0
+	answered := func(cl *client) error {
+		if cl == producer {
+			return nil
+		}
+		out--
+		c.result.commands++
+		return cl.send(c.render(cl, pop, 1))
+	}
+	c.begin()
+	for c.result.commands == 0 || more() || out > 0 || producer.pending > 0 {
+		if jobs := min(c.row.depth, c.row.audience-out); jobs > 0 && producer.pending == 0 && (c.result.commands == 0 || more()) {
+			out += jobs
+			if err := producer.send(c.render(producer, push, jobs)); err != nil {
+				return result{}, err
+			}
+		}
+		if err := c.poll(answered); err != nil {
+			return result{}, err
+		}
+	}
+	return c.end(), nil
+}
+
+// followCursors has each connection scan on from its last reply. It counts the items
+// that come back, since servers differ in how many a call returns.
+func (c *crowd) followCursors(more func() bool) (result, error) {
+	head, tail, _ := strings.Cut(c.row.commands, " 0 ")
+	calls := 0
+	c.begin()
+	err := c.keepBusy(more, func(cl *client) error {
+		cursor := []byte("0")
+		if cl.recording {
+			cursor = bytes.SplitN(cl.record, []byte("\r\n"), 4)[2]
+		}
+		wire := []byte(head + " " + string(cursor) + " " + tail + "\r\n")
+		cl.recording, cl.record = true, cl.record[:0]
+		calls++
+		return cl.send(wire, 1)
+	})
+	res := c.end()
+	res.commands = res.strings - calls
+	return res, err
 }

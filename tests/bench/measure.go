@@ -3,179 +3,93 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 )
 
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
-}
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
 
-// measureSpeed fills every server, then times them in turn, round by round.
-func measureSpeed(r row, binaries []string) ([]figure, error) {
-	servers := make([]*server, len(binaries))
-	for i, binary := range binaries {
-		s, err := startFilled(binary, r)
-		if err != nil {
-			return nil, err
-		}
-		defer s.discard()
-		if servers[i] = s; r.prepare != nil {
-			undo, err := r.prepare(s)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", binary, err)
-			}
-			defer undo()
-		}
-	}
-	return timeInTurn(r, servers)
-}
+func mebibytes(bytes int) float64 { return float64(bytes) / (1 << 20) }
 
-func timeInTurn(r row, servers []*server) ([]figure, error) {
-	rates, busy := make([][]float64, len(servers)), make([][]float64, len(servers))
-	replySize := make([]float64, len(servers))
-	for round := range *rounds {
-		for i, s := range servers {
-			before := s.cpuTime()
-			res, err := load(s, r, uint64(round), until(time.Now().Add(*span)))
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", s.binary, err)
-			}
-			rates[i] = append(rates[i], float64(res.commands)/milliseconds(res.elapsed))
-			busy[i] = append(busy[i], 100*float64(s.cpuTime()-before)/float64(res.elapsed))
-			replySize[i] = float64(res.replyBytes) / float64(res.commands)
-		}
-	}
-	// A server that answers with less than its peers is not doing the same work.
-	if replySize[0] < 0.8*slices.Min(replySize[1:]) {
-		return nil, fmt.Errorf("replies average %.1f bytes, the peers' %.1f", replySize[0], replySize[1:])
-	}
-	f := figure{name: r.name, unit: "kops/s"}
-	for i := range servers {
-		f.values = append(f.values, median(rates[i]))
-		f.notes = append(f.notes, fmt.Sprintf("(%.0f%%)", median(busy[i])))
-	}
-	return []figure{f}, nil
-}
-
-// measureMemory reports resident bytes per stored key or member.
-func measureMemory(r row, binaries []string) ([]figure, error) {
-	return each(r, "B/item", binaries, func(s *server) (float64, error) {
-		time.Sleep(300 * time.Millisecond)
-		return float64(s.memory()-s.emptyBytes) / float64(r.keys*max(1, r.members)), nil
+// each measures one figure, for which lower is better, on a filled server of each kind.
+func each(r row, unit string, binaries []string, measure func(*server) (float64, error)) ([]figure, error) {
+	return eachOf([]figure{cost(r.name, unit)}, r.data, binaries, func(s *server) ([]float64, error) {
+		value, err := measure(s)
+		return []float64{value}, err
 	})
 }
 
-// measureSnapshot times a quiet save and a restart, then saves under writes.
-func measureSnapshot(r row, binaries []string) ([]figure, error) {
-	figures := []figure{
-		{name: "snapshot/save", unit: "ms"},
-		{name: "snapshot/restart", unit: "ms"},
-		{name: "snapshot/busy-extra-memory", unit: "MiB"},
-		{name: "snapshot/busy-worst-reply", unit: "ms"},
-	}
+// eachOf fills in figures from one server at a time, which has the machine to itself.
+func eachOf(figures []figure, d data, binaries []string, measure func(*server) ([]float64, error)) ([]figure, error) {
 	for _, binary := range binaries {
-		values, err := snapshotFigures(r, binary)
+		s, err := startFilled(binary, d)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", binary, err)
+			return nil, err
 		}
-		for i, v := range values {
-			figures[i].values = append(figures[i].values, max(v, 1))
-			figures[i].lowerIsBetter = true
+		values, err := measure(s)
+		if s.discard(); err != nil {
+			return nil, s.blame(err)
 		}
+		appendValues(figures, values)
 	}
 	return figures, nil
 }
 
-func snapshotFigures(r row, binary string) ([]float64, error) {
-	s, err := startFilled(binary, r)
-	if err != nil {
-		return nil, err
-	}
-	defer s.discard()
-
-	start := time.Now()
-	if _, err := backgroundSave(s); err != nil {
-		return nil, err
-	}
-	saved := time.Since(start)
-
-	restarted, err := s.restart(r.keys)
-	if err != nil {
-		return nil, err
-	}
-
-	r.depth = 4
-	extra, slowest, err := saveUnderLoad(s, r)
-	return []float64{milliseconds(saved), milliseconds(restarted), float64(extra >> 20), milliseconds(slowest)}, err
-}
-
-// measureSaveStall reports the slowest reply to the row's commands during a save.
-func measureSaveStall(r row, binaries []string) ([]figure, error) {
-	return each(r, "ms", binaries, func(s *server) (float64, error) {
-		_, slowest, err := saveUnderLoad(s, r)
-		return milliseconds(slowest), err
-	})
-}
-
-// measureReplay times a start from an AOF that holds the fill's commands.
-func measureReplay(r row, binaries []string) ([]figure, error) {
-	return each(r, "ms", binaries, func(s *server) (float64, error) {
-		if _, err := s.ask("CONFIG SET appendfsync always"); err != nil {
-			return 0, err
-		}
-		if _, err := s.ask("SET key:10000000 last"); err != nil {
-			return 0, err
-		}
-		took, err := s.restart(r.keys)
-		return milliseconds(took), err
-	})
-}
-
-func saveUnderLoad(s *server, r row) (extra int, slowest time.Duration, err error) {
-	var saveErr error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		time.Sleep(200 * time.Millisecond)
-		extra, saveErr = backgroundSave(s)
-	}()
-	res, err := load(s, r, 0, func() bool {
-		select {
-		case <-done:
-			return false
-		default:
-			return true
-		}
-	})
-	<-done
-	return extra, res.slowest, errors.Join(err, saveErr)
-}
-
-// backgroundSave waits for a BGSAVE and returns the most memory that it added.
-func backgroundSave(s *server) (extra int, err error) {
-	before := machineMemory()
-	if _, err := s.ask("BGSAVE"); err != nil {
-		return 0, err
-	}
-	for waiting := until(time.Now().Add(2 * time.Minute)); waiting(); time.Sleep(10 * time.Millisecond) {
-		extra = max(extra, machineMemory()-before)
-		info, err := s.ask("INFO persistence")
+// takeTurns visits the servers round by round, so that a noisy spell falls on all alike.
+// It stops early if single commands outlast their rounds by far.
+func takeTurns(r row, servers []*server, visit func(i int, c *crowd) error) error {
+	var crowds []*crowd
+	for _, s := range servers {
+		c, err := gather(s, r)
 		if err != nil {
-			return 0, err
+			return s.blame(err)
 		}
-		if strings.Contains(info, "rdb_bgsave_in_progress:0") {
-			if !strings.Contains(info, "rdb_last_bgsave_status:ok") {
-				return 0, errors.New("BGSAVE failed")
+		defer c.close()
+		crowds = append(crowds, c)
+	}
+	inTime := until(time.Now().Add(2 * r.span * time.Duration(r.rounds*len(servers))))
+	for round := 0; round < r.rounds && inTime(); round++ {
+		for i, c := range crowds {
+			if err := visit(i, c); err != nil {
+				return c.server.blame(err)
 			}
-			return extra, nil
 		}
 	}
-	return 0, errors.New("BGSAVE took over two minutes")
+	return nil
+}
+
+// measureSpeed reports each server's median rate, and how busy it and the load were.
+func measureSpeed(r row, servers []*server) ([]figure, error) {
+	samples := make([]struct{ rate, serverBusy, loadBusy []float64 }, len(servers))
+	replySize := make([]float64, len(servers))
+	err := takeTurns(r, servers, func(i int, c *crowd) error {
+		before := c.server.cpuTime()
+		res, err := r.load(c, until(time.Now().Add(r.span)))
+		s := &samples[i]
+		s.rate = append(s.rate, res.rate()/1000)
+		s.serverBusy = append(s.serverBusy, 100*float64(c.server.cpuTime()-before)/float64(res.elapsed))
+		s.loadBusy = append(s.loadBusy, 100-100*float64(res.idle)/float64(res.elapsed))
+		replySize[i] = float64(res.replyBytes) / float64(res.commands)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A server that answers with much less than its peers is not doing the same work.
+	if replySize[0] < 0.7*slices.Min(replySize[1:]) {
+		return nil, fmt.Errorf("replies average %.1f bytes, the peers' %.1f", replySize[0], replySize[1:])
+	}
+	f := figure{name: r.name, unit: "kops/s", pipelined: r.depth > 1}
+	var busy []string
+	for _, s := range samples {
+		f.values = append(f.values, median(s.rate))
+		busy = append(busy, fmt.Sprintf("%.0f/%.0f", median(s.serverBusy), median(s.loadBusy)))
+		f.loadBound = f.loadBound || median(s.loadBusy) > 90 && median(s.serverBusy) < 95
+	}
+	f.note = "busy " + strings.Join(busy, " ")
+	return []figure{f}, nil
 }

@@ -4,7 +4,8 @@ package main
 
 import (
 	"bufio"
-	"cmp"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -15,57 +16,116 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// pinSelf moves every thread of this process to CPU 1.
-func pinSelf() {
-	if out, err := exec.Command("taskset", "-apc", "1", strconv.Itoa(os.Getpid())).CombinedOutput(); err != nil {
-		fmt.Printf("cannot pin the load to CPU 1: %v: %s\n", err, out)
-		os.Exit(1)
+const loadCPU = "1"
+
+// pinSelf moves every thread of this process to the load's CPU.
+func pinSelf() error {
+	if out, err := exec.Command("taskset", "-apc", loadCPU, strconv.Itoa(os.Getpid())).CombinedOutput(); err != nil {
+		return fmt.Errorf("pin the load to CPU %s: %w: %s", loadCPU, err, out)
 	}
+	return nil
+}
+
+func allowedCPUs() (list string) {
+	status, _ := os.ReadFile("/proc/self/status")
+	_, after, _ := strings.Cut(string(status), "Cpus_allowed_list:")
+	_, _ = fmt.Sscan(after, &list)
+	return list
 }
 
 type server struct {
-	binary, dir string
-	config      []string
-	cpus        string // "": the -cpus flag
-	port        int
-	emptyBytes  int // the memory that it held before it was filled
-	process     *exec.Cmd
+	data
+	binary, dir   string
+	port, tlsPort int
+	trust         *tls.Config // for its clients, if it speaks TLS
+	emptyBytes    int         // the memory that it held before it was filled
+	sequence      int         // the next number for {i}
+	process       *exec.Cmd
+	follower      *server
 }
 
-// startFilled starts a server in a new folder and runs the row's fill on it.
-func startFilled(binary string, r row) (s *server, err error) {
+// startFilled starts a server in a new folder and fills it.
+func startFilled(binary string, d data) (*server, error) {
 	dir, err := os.MkdirTemp("", "redpoll-bench")
 	if err != nil {
 		return nil, err
 	}
-	s = &server{binary: binary, dir: dir, config: r.config, cpus: r.cpus}
+	s := &server{data: d, binary: binary, dir: dir}
 	if err = s.start(); err == nil {
 		s.emptyBytes = s.memory()
-		err = fill(s, r)
+		err = s.runForAll(d.fill, d)
+	}
+	if d.members = d.extraMembers; err == nil {
+		err = s.runForAll(d.extra, d)
+	}
+	if err == nil && d.replica {
+		// It shares its master's CPU, since the load keeps the other busy.
+		s.follower, _, err = startReplica(s, d.cpus)
 	}
 	if err != nil {
 		s.discard()
-		return nil, fmt.Errorf("%s: %w", filepath.Base(binary), err)
+		return nil, s.blame(err)
 	}
 	return s, nil
 }
 
+func startAll(binaries []string, d data) (servers []*server, err error) {
+	for _, binary := range binaries {
+		s, err := startFilled(binary, d)
+		if err != nil {
+			discardAll(servers)
+			return nil, err
+		}
+		servers = append(servers, s)
+	}
+	return servers, nil
+}
+
+func discardAll(servers []*server) {
+	for _, s := range servers {
+		s.discard()
+	}
+}
+
+// blame adds the server's name to an error.
+func (s *server) blame(err error) error { return fmt.Errorf("%s: %w", filepath.Base(s.binary), err) }
+
+// choosePorts holds the first until it has the second, so that they differ.
+func (s *server) choosePorts() error {
+	for _, port := range []*int{&s.port, &s.tlsPort} {
+		free, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = free.Close() }()
+		*port = free.Addr().(*net.TCPAddr).Port
+	}
+	return nil
+}
+
 // start returns once the server has loaded its data and answers PING.
 func (s *server) start() error {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
+	if err := s.choosePorts(); err != nil {
 		return err
 	}
-	s.port = free.Addr().(*net.TCPAddr).Port
-	_ = free.Close()
-	args := []string{"-c", cmp.Or(s.cpus, *cpus), s.binary, "--bind", "127.0.0.1", "--port", strconv.Itoa(s.port),
+	args := []string{"-c", s.cpus, s.binary, "--bind", "127.0.0.1", "--port", strconv.Itoa(s.port),
 		"--dir", s.dir, "--save", "", "--auto-aof-rewrite-percentage", "0"}
-	if s.config == nil {
+	if !s.asShipped && !strings.Contains(s.config, "--appendonly") {
 		args = append(args, "--appendonly", "no")
 	}
-	s.process = exec.Command("taskset", append(args, s.config...)...)
+	if s.tls {
+		path := filepath.Join(s.dir, "identity.pem")
+		var err error
+		if s.trust, err = writeIdentity(path); err != nil {
+			return err
+		}
+		args = append(args, "--tls-port", strconv.Itoa(s.tlsPort), "--tls-cert-file", path, "--tls-key-file", path, "--tls-auth-clients", "no")
+	}
+	s.process = exec.Command("taskset", append(args, strings.Fields(s.config)...)...)
 	s.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := s.process.Start(); err != nil {
 		return err
@@ -74,8 +134,11 @@ func (s *server) start() error {
 		if reply, _ := s.ask("PING"); reply == "PONG" {
 			return nil
 		}
+		if strings.Contains(s.proc("status"), "(zombie)") {
+			return fmt.Errorf("it would not start with %q", s.process.Args[4:])
+		}
 	}
-	return fmt.Errorf("no PONG within 30 s of starting")
+	return errors.New("no PONG within 30 s of starting")
 }
 
 // restart kills the server, and times its next start.
@@ -103,6 +166,9 @@ func (s *server) kill() {
 }
 
 func (s *server) discard() {
+	if s.follower != nil {
+		s.follower.discard()
+	}
 	s.kill()
 	_ = os.RemoveAll(s.dir)
 }
@@ -141,15 +207,12 @@ func (s *server) proc(file string) string {
 	return string(text)
 }
 
+// cpuTime reads the process's CPU clock, since the ticks in /proc are too coarse for a short round.
 func (s *server) cpuTime() time.Duration {
-	_, after, _ := strings.Cut(s.proc("stat"), ") ")
-	fields := strings.Fields(after)
-	if len(fields) < 13 {
-		return 0
-	}
-	user, _ := strconv.Atoi(fields[11])
-	system, _ := strconv.Atoi(fields[12])
-	return time.Duration(user+system) * 10 * time.Millisecond
+	const schedulerClock = 2
+	var t unix.Timespec
+	_ = unix.ClockGettime(int32(^s.process.Process.Pid<<3|schedulerClock), &t)
+	return time.Duration(t.Nano())
 }
 
 func (s *server) memory() int { return kilobytesIn(s.proc("status"), "RssAnon:") }

@@ -54,6 +54,7 @@ func TestRenamedCommandsAnswerAsRedis(t *testing.T) {
 	for _, request := range []string{
 		"RPUSH l a", "append-1 l a", "append-1", "DEL l", "DBSIZE", "keys", "keys *", "CONFIG GET hz", "C GET hz", "c get",
 		"COMMAND INFO del rpush", "COMMAND GETKEYS append-1 l a", "begin", "DEL l", "EXEC",
+		"EVAL return(redis.call('append-1','l','b')) 0", "EVAL return(redis.call('rpush','l','b')) 0", "EVAL return(redis.call('del','l')) 0",
 	} {
 		assert.Equal(t, theirs.Do(strings.Fields(request)...).String(), ours.Do(strings.Fields(request)...).String(), request)
 	}

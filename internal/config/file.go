@@ -47,7 +47,7 @@ func parseLine(line []byte) (directive, error) {
 	}
 	for i, word := range words[1:] {
 		// Among a user's rules, # begins the hash of a password.
-		if i > 0 && bytes.HasPrefix(word, []byte("#")) && !d.is(userDirective) && !(i == 1 && d.is(renameDirective)) {
+		if i > 0 && bytes.HasPrefix(word, []byte("#")) && !d.is(userDirective) && (i > 1 || !d.is(renameDirective)) {
 			return directive{}, errors.New("a comment needs a line of its own")
 		}
 		d.words = append(d.words, string(word))

@@ -310,3 +310,11 @@ func TestTLSCertificateNamesTheUser(t *testing.T) {
 	s.Must("CONFIG", "SET", "tls-auth-clients", "no")
 	s.tls.Dial(t).Expect(`"default"`, "ACL", "WHOAMI")
 }
+
+func TestTLSMigrate(t *testing.T) {
+	target := startSecured(t, nil)
+	source := harness.StartRedpoll(t, harness.Config{Settings: target.settings.With(harness.Settings{"tls-port": "0", "tls-cluster": "yes"})}).Dial(t)
+	source.Must("SET", "k", "v")
+	source.Expect("OK", "MIGRATE", "127.0.0.1", target.settings["tls-port"], "k", "0", "30000")
+	target.Expect(`"v"`, "GET", "k")
+}

@@ -47,7 +47,7 @@ var tlsSettings = notingChanges([]setting{
 		help: "Port for TLS clients, on the addresses of bind; 0 means none."},
 	{name: "tls-replication", initial: "no", kind: yesNo, field: boolField(func(c *Config) *bool { return &c.TLSReplication }),
 		help: "Reach the master over TLS."},
-	{name: "tls-cluster", initial: "no", kind: yesNo, only: only("no"), field: boolField(func(c *Config) *bool { return &c.TLSCluster }),
+	{name: "tls-cluster", initial: "no", kind: yesNo, field: boolField(func(c *Config) *bool { return &c.TLSCluster }),
 		help: "Reach the target of MIGRATE over TLS."},
 	{name: "tls-cert-file", kind: freeText, field: textField(func(c *Config) *string { return &c.ServerKeys.Certificate }),
 		help: "The server's certificate, followed by any intermediate ones."},

@@ -161,7 +161,7 @@ func assemble(cfg *config.Config, options Options) *Server {
 	if clock == nil {
 		clock = time.Now
 	}
-	s.engine = engine.New(cfg, clock, filteredLogger(options.Logger, &s.logLevel))
+	s.engine = engine.New(cfg, clock, s.loggerFor(options.Logger))
 	s.started = s.engine.Now()
 	s.hub = pubsub.New(s.engine)
 	s.users = acl.New(s.engine)

@@ -13,11 +13,12 @@ import (
 // A deleted entry is only marked dead, so that no other offset changes. Once a
 // node is half dead, the rest of it is appended anew and the node is freed.
 type dict struct {
-	store *Store
-	index table.Table
-	nodes chain.Chain // a node's Tag is its dead bytes
-	pairs bool
-	timed int // how many entries have a deadline
+	store       *Store
+	index       table.Table
+	nodes       chain.Chain // a node's Tag is its dead bytes
+	pairs       bool
+	evacuations uint32
+	timed       int // how many entries have a deadline
 }
 
 const (
@@ -168,6 +169,7 @@ func (d *dict) remove(hash table.Hash, p place) {
 }
 
 func (d *dict) evacuate(id chain.ID) {
+	d.evacuations++
 	if id == d.nodes.Last {
 		d.nodes.Insert(id, d.nodes.Node(id).Size()-int(d.nodes.Node(id).Tag))
 	}

@@ -215,8 +215,15 @@ func (h *Hash) RemoveExpired(names [][]byte) (_ [][]byte, read int) {
 	}
 	// Removing one moves others, so all are found first.
 	read = h.large.takeDue(h.expiredBefore, note)
-	for _, name := range names[first:] {
-		h.Delete(name)
+	// When many expire together, most nodes become half dead at about the same time.
+	const maxEvacuations = 4
+	for i, start := first, h.large.evacuations; i < len(names); i++ {
+		if h.large.evacuations-start == maxEvacuations {
+			h.large.index.MarkDue(h.store.Hash(names[i]), h.expiredBefore-1)
+			clear(names[i:])
+			return names[:i], read
+		}
+		h.Delete(names[i])
 	}
 	return names, read
 }

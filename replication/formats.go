@@ -5,31 +5,55 @@ import (
 	"strings"
 
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/rdb"
 )
 
 // Redis and Valkey pass over a command that they do not know, so an old one would
-// lose field deadlines and say nothing. A snapshot that it cannot load does stop it.
-// So a replica that may be old must meet its first deadline in a snapshot.
+// lose data and say nothing. A snapshot that it cannot load does stop it. So a
+// replica that may be old must first meet each novelty in a snapshot.
+
+// A novelty is a kind of data that not every replica can hold.
+type novelty int
+
+const (
+	timedHashes novelty = iota
+	novelStreams
+	noveltyCount
+)
+
+func (v novelty) String() string {
+	return [...]string{"hash fields with deadlines", "streams with features of Redis 8"}[v]
+}
+
+func (v novelty) needs() string { return [...]string{"Redis 8 or Valkey 9", "Redis 8.8"}[v] }
+
+func (v novelty) isIn(ks *keyspace.Keyspace) bool {
+	if v == timedHashes {
+		return ks.TimedHashes() > 0
+	}
+	return ks.HasNovelStreams()
+}
 
 // abilities is what a replica's handshake tells of the data that it can hold.
 type abilities struct {
 	redpoll     bool
 	valkeyMajor int // 0 unless it states a version
-	// holdsTimed is set once it is known to take field deadlines.
-	holdsTimed bool
+	holds       [noveltyCount]bool
 }
 
 func (a *abilities) noteCapa(capa string) {
 	const sinceRedis8 = "rdb-channel-repl"
-	a.redpoll = a.redpoll || strings.HasPrefix(capa, "redpoll-")
-	a.holdsTimed = a.holdsTimed || a.redpoll || capa == sinceRedis8
+	if a.redpoll = a.redpoll || strings.HasPrefix(capa, "redpoll-"); a.redpoll || capa == sinceRedis8 {
+		a.holds = [noveltyCount]bool{timedHashes: true, novelStreams: true}
+	}
 }
 
 func (a *abilities) noteVersion(version string) {
+	const firstTimedValkey = 9
 	major, _, _ := strings.Cut(version, ".")
 	a.valkeyMajor, _ = strconv.Atoi(major)
-	a.holdsTimed = a.holdsTimed || a.valkeyMajor >= rdb.FirstTimedValkey
+	a.holds[timedHashes] = a.holds[timedHashes] || a.valkeyMajor >= firstTimedValkey
 }
 
 // dialect allows for Redpoll, which states a version to get Valkey's newest format from Valkey.
@@ -40,48 +64,66 @@ func (a *abilities) dialect() rdb.Dialect {
 	return rdb.Redis
 }
 
-// timedMark is where the stream last gave a hash its first field deadline.
-type timedMark struct {
-	seen int64 // of keyspace.Keyspace.TimedEver
-	past int64 // the lowest offset that is past it
+// novelties is where the stream last brought in each novelty.
+type novelties struct {
+	past [noveltyCount]int64 // the lowest offset that is past it
+
+	// The keyspace, as last seen.
+	timedEver    int64
+	novelStreams bool
 }
 
-// noteTimed comes between a change to the data and its place in the stream.
-func (n *Node) noteTimed() {
-	if ever := n.engine.Keyspace.TimedEver(); ever != n.timed.seen {
-		n.timed = timedMark{ever, n.backlog.end + 1}
-		for _, r := range n.replicas {
-			if !r.holdsTimed && !r.silent && r.state != awaitingSnapshot {
-				n.drop(r, "hash fields now have deadlines, and only a full sync can show whether it takes them")
-			}
+// noteNovelties comes between a change to the data and its place in the stream.
+func (n *Node) noteNovelties() {
+	ks, seen := n.engine.Keyspace, &n.novelties
+	if ks.TimedEver() != seen.timedEver {
+		n.introduce(timedHashes)
+	}
+	if ks.HasNovelStreams() && !seen.novelStreams {
+		n.introduce(novelStreams)
+	}
+	seen.timedEver, seen.novelStreams = ks.TimedEver(), ks.HasNovelStreams()
+}
+
+func (n *Node) introduce(v novelty) {
+	n.novelties.past[v] = n.backlog.end + 1
+	for _, r := range n.replicas {
+		if !r.holds[v] && !r.silent && r.state != awaitingSnapshot {
+			n.drop(r, "there are now "+v.String()+", and only a full sync can show whether it takes them")
 		}
 	}
 }
 
-// mayMissTimed reports whether a replica could lose a deadline by continuing from an offset.
-func (n *Node) mayMissTimed(r *replica, offset int64) bool {
-	n.noteTimed()
-	return !r.holdsTimed && offset < n.timed.past
+// mayMissNovelty reports whether a replica could lose data by continuing from an offset.
+func (n *Node) mayMissNovelty(r *replica, offset int64) bool {
+	n.noteNovelties()
+	for v := range noveltyCount {
+		if !r.holds[v] && offset < n.novelties.past[v] {
+			return true
+		}
+	}
+	return false
 }
 
-// trustWithTimed follows the start of a stream whose replica has the data as it now is, or fails to load it.
-func (n *Node) trustWithTimed(r *replica) {
-	if n.noteTimed(); !r.holdsTimed && !r.silent && n.engine.Keyspace.TimedHashes() > 0 {
-		r.holdsTimed = true
-		n.engine.Logger.Warn("hash fields have deadlines, which this replica cannot follow unless it is Redis 8 or Valkey 9", "replica", r.address())
+// trustWithNovelties precedes a stream whose replica has the data as it now is, or fails to load it.
+func (n *Node) trustWithNovelties(r *replica) {
+	n.noteNovelties()
+	for v := range noveltyCount {
+		if !r.holds[v] && !r.silent && v.isIn(n.engine.Keyspace) {
+			r.holds[v] = true
+			n.engine.Logger.Warn("the data holds "+v.String()+", which only "+v.needs()+" can follow", "replica", r.address())
+		}
 	}
 }
 
 // checkFormat refuses a full sync that the replica is known to be unable to load.
 func (n *Node) checkFormat(r *replica) error {
-	if r.dialect() != rdb.Valkey || r.withoutKeys {
-		return nil
+	for v := range noveltyCount {
+		if r.dialect() == rdb.Valkey && !r.withoutKeys && !r.holds[v] && v.isIn(n.engine.Keyspace) {
+			why := "the data holds " + v.String() + ", for which Valkey " + strconv.Itoa(r.valkeyMajor) + " has no format"
+			n.engine.Logger.Warn("refused a replica", "replica", r.address(), "why", why)
+			return engine.Error("ERR " + why)
+		}
 	}
-	what := rdb.BeyondValkey(n.engine.Keyspace.Outline(), r.valkeyMajor)
-	if what == "" {
-		return nil
-	}
-	why := "the data holds " + what + ", for which Valkey " + strconv.Itoa(r.valkeyMajor) + " has no format"
-	n.engine.Logger.Warn("refused a replica", "replica", r.address(), "why", why)
-	return engine.Error("ERR " + why)
+	return nil
 }

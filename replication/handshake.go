@@ -125,7 +125,7 @@ func (n *Node) psync(c *engine.Call) error {
 		if err != nil {
 			return err
 		}
-		if n.canContinue(string(c.Args[1]), next-1) && !n.mayMissTimed(r, next-1) {
+		if n.canContinue(string(c.Args[1]), next-1) && !n.mayMissNovelty(r, next-1) {
 			n.resume(c, r, next-1)
 			return nil
 		}
@@ -154,7 +154,7 @@ func (n *Node) resume(c *engine.Call, r *replica, offset int64) {
 		c.Reply.Status("CONTINUE")
 	}
 	n.stats.partial++
-	n.trustWithTimed(r)
+	n.trustWithNovelties(r)
 	r.state, r.sent, r.overSoftSince = online, offset, n.engine.Now()
 	n.attach(r)
 	n.checkHealthy()

@@ -107,7 +107,7 @@ func (n *Node) addUnit(unit []byte) {
 
 // add adds whole commands to the stream.
 func (n *Node) add(commands []byte) {
-	n.noteTimed()
+	n.noteNovelties()
 	b := &n.backlog
 	before := b.end
 	b.append(commands)

@@ -49,7 +49,7 @@ type Node struct {
 	lastPing   time.Time
 	largest    struct{ size, end int64 } // of the commands that a replica has yet to read
 	aloneSince time.Time
-	timed      timedMark
+	novelties  novelties
 	failover   *failover
 	stats      struct{ full, partial, refused int64 }
 
@@ -119,7 +119,7 @@ func (n *Node) restore(mark string) {
 
 func (n *Node) startStream(offset int64) {
 	n.streaming, n.backlog, n.aloneSince = true, backlog{start: offset, end: offset}, n.engine.Now()
-	n.steps.marks, n.lastPing, n.timed.past = nil, n.engine.Now(), 0
+	n.steps.marks, n.lastPing, n.novelties.past = nil, n.engine.Now(), [noveltyCount]int64{}
 }
 
 // renameStream goes on under a new id. Those who knew the old one may still join up to here.

@@ -105,7 +105,7 @@ func (t *transfer) begin() []rdb.Aux {
 		n.steps.frozen = n.backlog.end
 		n.steps.mark(n.backlog.end, n.engine)
 	}
-	n.trustWithTimed(r)
+	n.trustWithNovelties(r)
 	if r.state, r.sent = receivingSnapshot, n.backlog.end; !r.silent {
 		t.send(fmt.Appendf(nil, "+FULLRESYNC %s %d\r\n", n.id, r.sent))
 	}

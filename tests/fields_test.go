@@ -204,11 +204,23 @@ func TestOldReplicaStopsAtFieldDeadlines(t *testing.T) {
 	master.requireCopies(replica)
 	master.Must("HEXPIRE", "h", "1000", "FIELDS", "1", "f")
 	harness.WaitFor(t, "the replica to refuse", func() bool { return strings.Contains(replica.process.Log(), "RDB format version 12") })
-	require.Contains(t, master.process.Log(), "hash fields have deadlines")
+	require.Contains(t, master.process.Log(), "hash fields with deadlines")
 
 	oldValkey := master.server.Dial(t)
 	oldValkey.Must("REPLCONF", "version", "8.1.0")
 	oldValkey.Expect("(error) ERR the data holds hash fields with deadlines, for which Valkey 8 has no format", "PSYNC", "?", "-1")
+}
+
+func TestOnlyRedisFollowsNovelStreams(t *testing.T) {
+	t.Parallel()
+	master := embedMember(t, harness.Config{})
+	valkey, redis := startMember(t, harness.Valkey, nil), startMember(t, harness.Redis, nil)
+	valkey.follow(master)
+	redis.follow(master)
+	master.Must("XADD", "events", "IDMP", "producer", "token", "*", "f", "v")
+	harness.WaitFor(t, "Valkey to be refused", func() bool { return strings.Contains(valkey.process.Log(), "streams with features of Redis 8") })
+	master.requireCopies(redis)
+	master.requireSyncs(2, 0)
 }
 
 func TestReplicaHidesFieldsUntilItsMasterRemovesThem(t *testing.T) {

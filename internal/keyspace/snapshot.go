@@ -56,8 +56,10 @@ const (
 	batchBytes     = 96 << 10
 )
 
-// Outline describes the data as it now is.
-func (ks *Keyspace) Outline() Outline {
+// HasNovelStreams reports whether an Outline would now have Streams.Novel.
+func (ks *Keyspace) HasNovelStreams() bool { return ks.streamFeatures().Novel }
+
+func (ks *Keyspace) outline() Outline {
 	o := Outline{Libraries: ks.Libraries.Sources(), Streams: ks.streamFeatures(), TimedHashes: ks.TimedHashes()}
 	for i := range ks.dbs {
 		o.Sizes = append(o.Sizes, Size{ks.dbs[i].Len(), ks.dbs[i].deadlines})
@@ -67,7 +69,7 @@ func (ks *Keyspace) Outline() Outline {
 
 // StartSnapshot starts the only snapshot, between commands. It must be read to its end.
 func (ks *Keyspace) StartSnapshot() *Snapshot {
-	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: ks.Outline()}
+	s := &Snapshot{ks: ks, pinned: map[memory.Ref]bool{}, outline: ks.outline()}
 	for i := range ks.dbs {
 		c := ks.dbs[i].contents
 		c.snapshotDB, c.inSnapshot = i, true

@@ -16,21 +16,6 @@ const (
 	valkeyNoDeadline = -1
 )
 
-// FirstTimedValkey is the first major version of Valkey with field deadlines.
-const FirstTimedValkey = 9
-
-// BeyondValkey says what part of some data a major version of Valkey cannot load, if any.
-func BeyondValkey(outline keyspace.Outline, major int) string {
-	const lastSharedVersion = 11
-	switch {
-	case versionForStreams(outline.Streams) > lastSharedVersion:
-		return "streams with features of Redis 8"
-	case outline.TimedHashes > 0 && major < FirstTimedValkey:
-		return "hash fields with deadlines"
-	}
-	return ""
-}
-
 func (e *Encoder) hashType(p *keyspace.Piece) byte {
 	switch {
 	case p.FieldDeadline == keyspace.NoDeadline || e.untimed:

@@ -51,7 +51,11 @@ func BenchmarkEngine(b *testing.B) {
 		{"zrange", 1, 1e6, board, "ZRANGE board:K S +inf BYSCORE LIMIT 0 20 WITHSCORES"},
 	} {
 		b.Run(row.name, func(b *testing.B) {
-			e := assemble(config.Default(), Options{}).engine
+			s := assemble(config.Default(), Options{})
+			if err := s.users.Start(); err != nil {
+				b.Fatal(err)
+			}
+			e := s.engine
 			defer e.Close()
 			lane := e.NewLane(func() {})
 			clients := make([]*engine.Client, 50)

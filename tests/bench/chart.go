@@ -3,10 +3,14 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"image/color"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -22,9 +26,9 @@ const lowestRatio, highestRatio = 0.25, 16
 // colours are middle tones on no background, so that it reads on light and dark pages.
 func drawChart(path string, figures []figure) error {
 	var (
-		ink    = color.NRGBA{R: 0x76, G: 0x7d, B: 0x87, A: 0xff}
-		faint  = color.NRGBA{R: 0x76, G: 0x7d, B: 0x87, A: 0x38}
-		blue   = color.NRGBA{R: 0x2f, G: 0x81, B: 0xf7, A: 0x99}
+		ink    = color.NRGBA{R: 0x7a, G: 0x82, B: 0x8c, A: 0xff}
+		faint  = color.NRGBA{R: 0x7a, G: 0x82, B: 0x8c, A: 0x38}
+		blue   = color.NRGBA{R: 0x2f, G: 0x81, B: 0xf7, A: 0xbb}
 		orange = color.NRGBA{R: 0xe0, G: 0x7b, B: 0x1a, A: 0xcc}
 		red    = color.NRGBA{R: 0xe5, G: 0x34, B: 0x4e, A: 0xff}
 	)
@@ -32,15 +36,16 @@ func drawChart(path string, figures []figure) error {
 	slices.SortStableFunc(all, func(a, b group) int { return cmp.Compare(a.mean(), b.mean()) })
 
 	p := plot.New()
-	p.BackgroundColor = color.Transparent
-	p.Title.Text = "Redpoll against the better of Redis and Valkey"
+	p.BackgroundColor = nil
+	p.Title.Text = "Redpoll against the better of Redis and Valkey\nA dot is a row; a stroke is its group's geometric mean"
 	p.Title.Padding = 8
-	p.X.Label.Text = "Times as good; ratios past either end are drawn there"
-	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
+	p.X.Label.Text = "Times as good (either end holds all beyond it)"
+	p.X.Label.Padding = 6
+	for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
 		style.Color, style.Font.Variant, style.Font.Size = ink, "Sans", 10
 	}
-	p.Title.TextStyle.Font.Size = 13
-	p.X.Color, p.X.Tick.Color, p.Y.Color, p.Y.Tick.Color = ink, ink, color.Transparent, color.Transparent
+	p.Title.TextStyle.Font.Size = 12
+	p.X.Color, p.X.Tick.Color, p.Y.Color, p.Y.Tick.Color = ink, ink, faint, faint
 
 	var ahead, behind, means plotter.XYs
 	var names, ratios plot.ConstantTicks
@@ -48,7 +53,7 @@ func drawChart(path string, figures []figure) error {
 		return plotter.XY{X: min(max(ratio, lowestRatio), highestRatio), Y: float64(line)}
 	}
 	for line, g := range all {
-		names = append(names, plot.Tick{Value: float64(line), Label: fmt.Sprintf("%s  %.2f×", g.name, g.mean())})
+		names = append(names, plot.Tick{Value: float64(line), Label: fmt.Sprintf("%s %.2f× ", g.name, g.mean())})
 		means = append(means, at(g.mean(), line))
 		for _, f := range g.figures {
 			if f.ratio() < 1 {
@@ -67,22 +72,34 @@ func drawChart(path string, figures []figure) error {
 	bottom, top := -1.0, float64(len(all))
 	p.Add(grid, &plotter.Line{XYs: plotter.XYs{{X: 1, Y: bottom}, {X: 1, Y: top}}, LineStyle: draw.LineStyle{Color: ink, Width: 1}})
 	for _, series := range []struct {
-		name   string
 		points plotter.XYs
 		glyph  draw.GlyphStyle
 	}{
-		{"a row ahead", ahead, draw.GlyphStyle{Color: blue, Radius: 2.5, Shape: draw.CircleGlyph{}}},
-		{"a row behind", behind, draw.GlyphStyle{Color: orange, Radius: 2.5, Shape: draw.CircleGlyph{}}},
-		{"geometric mean", means, draw.GlyphStyle{Color: red, Radius: 5, Shape: barGlyph{}}},
+		{ahead, draw.GlyphStyle{Color: blue, Radius: 2.5, Shape: draw.CircleGlyph{}}},
+		{behind, draw.GlyphStyle{Color: orange, Radius: 2.5, Shape: draw.CircleGlyph{}}},
+		{means, draw.GlyphStyle{Color: red, Radius: 5, Shape: barGlyph{}}},
 	} {
-		dots := &plotter.Scatter{XYs: series.points, GlyphStyle: series.glyph}
-		p.Add(dots)
-		p.Legend.Add(series.name, dots)
+		p.Add(&plotter.Scatter{XYs: series.points, GlyphStyle: series.glyph})
 	}
-	p.Legend.Top, p.Legend.Left = true, true
 	p.X.Scale, p.X.Tick.Marker, p.X.Min, p.X.Max = plot.LogScale{}, ratios, lowestRatio, highestRatio
 	p.Y.Tick.Marker, p.Y.Min, p.Y.Max = names, bottom, top
-	return p.Save(620, vg.Length(90+14*len(all)), path)
+	return save(p, 680, vg.Length(100+14*len(all)), path)
+}
+
+func save(p *plot.Plot, width, height vg.Length, path string) error {
+	canvas, err := draw.NewFormattedCanvas(width, height, strings.TrimPrefix(filepath.Ext(path), "."))
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	const margin = 8
+	p.Draw(draw.Crop(draw.New(canvas), margin, -margin, margin, -margin))
+	var picture bytes.Buffer
+	if _, err := canvas.WriteTo(&picture); err != nil {
+		return err
+	}
+	// Few readers of an SVG have the font that it was laid out with. These have its widths.
+	const font = "font-family:Liberation Sans"
+	return os.WriteFile(path, bytes.ReplaceAll(picture.Bytes(), []byte(font), []byte(font+",Arial,Helvetica,sans-serif")), 0o644)
 }
 
 // A barGlyph is an upright stroke, which hides none of the dots beside it.

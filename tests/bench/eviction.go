@@ -56,11 +56,11 @@ func limitFor(residentBytes int, policy, binary string, d data) (int, error) {
 
 // measureShiftingSizes writes a limit's worth of values of one size after another, and
 // reports the most that was ever resident.
-func measureShiftingSizes(limitBytes int) func(row, []string) ([]figure, error) {
+func measureShiftingSizes(policy string, limitBytes int, sizes ...int) func(row, []string) ([]figure, error) {
 	return func(r row, binaries []string) ([]figure, error) {
-		r.config = evicting("allkeys-lru", limitBytes)
+		r.config = evicting(policy, limitBytes)
 		return each(r, "% limit", binaries, func(s *server) (float64, error) {
-			for _, size := range []int{300, 4000, 900, 20_000} {
+			for _, size := range sizes {
 				d := data{keys: limitBytes / size, members: 1, value: size}
 				if err := s.runForAll(fmt.Sprintf("SET %d:{k} {v}", size), d); err != nil {
 					return 0, err

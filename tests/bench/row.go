@@ -58,7 +58,7 @@ func rows(o options) []row {
 		r.depth, r.conns, r.value = cmp.Or(r.depth, o.depth), cmp.Or(r.conns, o.conns), cmp.Or(r.value, o.value)
 		r.cpus, r.span, r.rounds = cmp.Or(r.cpus, o.cpus), o.span, o.rounds
 		if r.headline {
-			r.span *= 4
+			r.span *= 3
 		}
 		if r.inTurn == nil {
 			r.inTurn = measureSpeed

@@ -18,7 +18,7 @@ const (
 	million = 1_000_000
 )
 
-// headlineRows are the commonest commands, at the sizes that the README quotes.
+// headlineRows are the commonest commands, with and without pipelining, durability and TLS.
 func headlineRows(o options) []row {
 	n := o.scaled
 	var (
@@ -165,7 +165,9 @@ func memoryRows(o options) []row {
 			commands: "SET new:{i} {v}", headline: true},
 		row{name: "eviction/hit-rate-lru", data: cache, apart: measureHitRate("allkeys-lru", limit(48<<20))},
 		row{name: "eviction/hit-rate-lfu", data: cache, apart: measureHitRate("allkeys-lfu", limit(48<<20))},
-		row{name: "eviction/shifting-sizes", apart: measureShiftingSizes(limit(1 << 30))},
+		row{name: "eviction/shifting-sizes-random", apart: measureShiftingSizes("allkeys-random", limit(1<<30), 400, 4000, 20_000)},
+		// Under LRU, Redis refuses writes now and then if sizes shift much further than this.
+		row{name: "eviction/shifting-sizes-lru", apart: measureShiftingSizes("allkeys-lru", limit(1<<30), 900, 2500, 1500)},
 	)
 }
 
@@ -192,8 +194,8 @@ func persistenceRows(o options) []row {
 		{name: "producer/1-worker", data: data{asShipped: true}, conns: 1, apart: measureProducer},
 		{name: "producer/100-workers", data: data{asShipped: true}, conns: 100, apart: measureProducer},
 		{name: "producer/everysec", data: data{config: everysec}, conns: 100, apart: measureProducer},
-		{name: "aof/replay", data: texts.with(everysec), apart: measureReplay},
-		{name: "replica/full-sync", data: texts, apart: measureFullSync},
+		{name: "aof/replay", data: texts.with(everysec), apart: measureReplay, onRequest: true},
+		{name: "replica/full-sync", data: texts, apart: measureFullSync, onRequest: true},
 		{name: "snapshot", data: texts, commands: strs, depth: 4, apart: measureSnapshot},
 	}
 }

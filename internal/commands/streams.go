@@ -122,6 +122,9 @@ func idText(c *call, id stream.ID) []byte {
 	return c.Engine.Keyspace.Store.Scratch.Copy(id.Text(&text))
 }
 
+// logWord returns a word that can be appended to a list of arguments without allocating.
+func logWord(c *call, word string) []byte { return c.Engine.Keyspace.Store.Scratch.Copy([]byte(word)) }
+
 func replyID(c *call, id stream.ID) {
 	var text stream.IDText
 	c.Reply.Bulk(id.Text(&text))

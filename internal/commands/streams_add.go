@@ -204,8 +204,7 @@ func addEntry(c *call, e *keyspace.Entry, s *stream.Stream, o *addOptions) (stre
 			e.Notify(streamEvent("xtrim"))
 		}
 	}
-	var buffer stream.IDText
-	text := id.Text(&buffer)
+	text := idText(c, id)
 	if c.Reply.Bulk(text); c.Logging() {
 		logAdd(c, o, t, text)
 	}
@@ -216,13 +215,13 @@ func logAdd(c *call, o *addOptions, t trimmed, id []byte) {
 	var buffer [32][]byte
 	args := append(buffer[:0], c.Args[1])
 	if o.token != nil {
-		args = append(args, []byte("IDMP"), o.producer, o.token)
+		args = append(args, logWord(c, "IDMP"), o.producer, o.token)
 	} else if o.producer != nil {
-		args = append(args, []byte("IDMPAUTO"), o.producer)
+		args = append(args, logWord(c, "IDMPAUTO"), o.producer)
 	}
 	if t.removed > 0 {
-		if args = append(args, []byte("MAXLEN"), c.Digits(int64(t.left))); t.spared {
-			args = append(args, []byte("ACKED"))
+		if args = append(args, logWord(c, "MAXLEN"), c.Digits(int64(t.left))); t.spared {
+			args = append(args, logWord(c, "ACKED"))
 		}
 	}
 	c.LogAs("XADD", append(append(args, id), o.pairs...)...)

@@ -27,12 +27,12 @@ func oneMore(deliveries int64) int64 { return min(deliveries, math.MaxInt64-1) +
 // logClaim logs that some entries are pending just as one is.
 func (g groupView) logClaim(c *call, like stream.Pending, ids ...stream.ID) {
 	var buffer [idsPerClaim + 12][]byte
-	args := append(buffer[:0], g.entry.Name(), []byte(g.Name), []byte(like.Owner.Name), []byte("0"))
+	args := append(buffer[:0], g.entry.Name(), logWord(c, g.Name), logWord(c, like.Owner.Name), logWord(c, "0"))
 	for _, id := range ids {
 		args = append(args, idText(c, id))
 	}
-	c.LogAs("XCLAIM", append(args, []byte("TIME"), c.Digits(like.Time), []byte("RETRYCOUNT"), c.Digits(like.Deliveries),
-		[]byte("FORCE"), []byte("JUSTID"))...)
+	c.LogAs("XCLAIM", append(args, logWord(c, "TIME"), c.Digits(like.Time), logWord(c, "RETRYCOUNT"), c.Digits(like.Deliveries),
+		logWord(c, "FORCE"), logWord(c, "JUSTID"))...)
 }
 
 // redeliver changes a pending entry, and announces and logs that.

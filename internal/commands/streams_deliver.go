@@ -52,7 +52,11 @@ func (r *streamRead) reread(c *call, g groupView, consumer *stream.Consumer, aft
 	g.EachPending(from, consumer, func(p stream.Pending) bool {
 		if g.stream.Find(&cursor, p.ID) {
 			replyEntry(c, &cursor.Entry, 0)
-			g.redeliver(c, stream.Pending{ID: p.ID, Owner: consumer, Time: c.Now(), Deliveries: oneMore(p.Deliveries)})
+			// As in Redis this is not counted as a change. It is logged, so that copies agree on the count.
+			p.Time, p.Deliveries = c.Now(), oneMore(p.Deliveries)
+			if g.Assign(p); c.Logging() {
+				g.logClaim(c, p, p.ID)
+			}
 		} else {
 			c.Reply.Array(2)
 			replyID(c, p.ID)

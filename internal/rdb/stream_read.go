@@ -184,7 +184,7 @@ func (r *streamDecoder) readGroup() (g stream.GroupRecord) {
 	start := r.offset()
 	g.Name, g.LastID = string(r.text()), r.id()
 	if r.valueType >= typeStream2 {
-		g.Read = int64(r.number())
+		g.Read = max(int64(r.number()), stream.Unknown)
 	} else {
 		r.stream.Counters = r.ledger.Counters
 		g.Read = r.stream.AddedUpTo(g.LastID)

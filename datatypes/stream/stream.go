@@ -200,7 +200,8 @@ func (s *Stream) Put(id ID, pairs [][]byte, shared, deleted bool) {
 		seq -= base.Seq
 	}
 	body := binary.AppendUvarint(binary.AppendUvarint(s.store.buffer, id.Ms-base.Ms), seq)
-	count, flags, weight := int64(len(pairs)/2), 0, 0
+	var flags, weight int
+	count := int64(len(pairs) / 2)
 	if shared {
 		body, weight = appendItems(body, pairs, 1, 2)
 		flags, weight = flagShared, weight+intWeight(count+3)

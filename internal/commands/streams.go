@@ -54,15 +54,16 @@ func parseID(text []byte, seq uint64) (id stream.ID, err error) {
 	if len(text) > maxIDBytes {
 		return id, errStreamID
 	}
-	msOK, seqOK := false, true
+	seqOK := true
 	if dash := bytes.IndexByte(text, '-'); dash >= 0 {
 		seq, seqOK = parseIDPart(text[dash+1:])
 		text = text[:dash]
 	}
-	if id.Ms, msOK = parseIDPart(text); !msOK || !seqOK {
+	ms, msOK := parseIDPart(text)
+	if !msOK || !seqOK {
 		return id, errStreamID
 	}
-	return stream.ID{Ms: id.Ms, Seq: seq}, nil
+	return stream.ID{Ms: ms, Seq: seq}, nil
 }
 
 // parseIDOrEnd also takes - and + for the lowest and highest ids.

@@ -237,6 +237,7 @@ func (e *Engine) stopWaiting(c *Client) {
 // timeOutWaiters wakes the clients whose time is up. It returns the next
 // deadline, or 0.
 func (e *Engine) timeOutWaiters() int64 {
+	e.serveWaiters() // those whose key has expired
 	for now := e.Keyspace.Now(); ; {
 		switch w, found := e.blocking.timeouts.Min(); {
 		case !found:

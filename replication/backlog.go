@@ -55,3 +55,8 @@ func (b *backlog) trim(keepFrom int64) {
 		b.blocks = slices.Clip(b.blocks)
 	}
 }
+
+// BacklogBytes returns the memory that the backlog holds.
+func (n *Node) BacklogBytes() int64 {
+	return int64(len(n.backlog.blocks)+len(n.backlog.spare)) * blockBytes
+}

@@ -1,12 +1,21 @@
 package server
 
-import "time"
+import (
+	"time"
+
+	"github.com/redpoll/redpoll/internal/commands"
+	"github.com/redpoll/redpoll/internal/diagnostics"
+	"github.com/redpoll/redpoll/internal/engine"
+)
 
 // meters holds the figures of INFO that come from watching others over time.
 type meters struct {
 	samples   [16]sample // a ring
 	taken     int
 	peakBytes int64
+
+	machineBytes int64
+	recorder     *diagnostics.Recorder
 }
 
 type sample struct {
@@ -18,7 +27,7 @@ func (s *Server) sampleMeters() {
 	m, stats := &s.meters, &s.engine.Stats
 	m.samples[m.taken%len(m.samples)] = sample{s.engine.Now(), stats.Commands, stats.InputBytes, stats.OutputBytes}
 	m.taken++
-	m.peakBytes = max(m.peakBytes, s.usedBytes())
+	m.peakBytes = max(m.peakBytes, s.engine.MemoryUse().Total())
 }
 
 // perSecond returns how fast the counters have lately grown.
@@ -35,14 +44,30 @@ func (m *meters) perSecond() (commands, inputBytes, outputBytes float64) {
 		float64(newest.outputBytes-oldest.outputBytes) / seconds
 }
 
-// usedBytes is the memory that holds data. The Go heap belongs to the whole
-// process, which may be more than this server.
-func (s *Server) usedBytes() int64 { return s.engine.Keyspace.Store.Heap.Used() }
-
 func (s *Server) resetStats() {
 	s.engine.ResetStats()
-	s.meters = meters{}
+	s.users.ResetStats()
+	s.scripts.ResetStats()
+	s.meters.taken, s.meters.peakBytes = 0, 0
 }
 
-// observe sets up what watches the server.
-func (s *Server) observe() { s.engine.OnTick(s.sampleMeters) }
+// observe sets up what watches the server, and its limit on memory.
+func (s *Server) observe() {
+	e := s.engine
+	s.meters.recorder = diagnostics.New(e)
+	e.OnTick(s.sampleMeters)
+	e.CountMemory(s.scriptBytes)
+	// What replicas have yet to read of the backlog is left out, since evicting would only add to it.
+	e.CountMemory(func() int64 { return min(s.node.BacklogBytes(), e.Config().BacklogBytes) })
+	available, machine := availableMemory()
+	s.meters.machineBytes = machine
+	e.DeriveLimit(deriveLimit(available))
+	e.Commands.Register(engine.GroupServer, []engine.Command{s.debugCommand(), {
+		Name: "memory", Arity: -2, Since: "4.0.0", Summary: "Shows how memory is used.", Subcommands: append(s.memorySubcommands(), commands.MemoryUsage),
+	}})
+}
+
+func (s *Server) scriptBytes() int64 {
+	stats := s.scripts.Stats()
+	return int64(stats.ScriptBytes + stats.LibraryBytes)
+}

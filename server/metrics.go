@@ -1,7 +1,167 @@
 package server
 
-type metricsServer struct{}
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
 
-func (s *Server) serveMetrics() (*metricsServer, error) { return nil, nil }
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
 
-func (*metricsServer) close() {}
+type metricsServer struct {
+	http *http.Server
+	addr net.Addr
+	done chan struct{}
+}
+
+// serveMetrics returns nil if metrics-addr is empty.
+func (s *Server) serveMetrics() (*metricsServer, error) {
+	const patience = 10 * time.Second
+	address := s.engine.Config().MetricsAddr
+	if address == "" {
+		return nil, nil
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("serve metrics: %w", err)
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collector{s}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8}))
+	routes.HandleFunc("GET /healthz", s.check(func() error { return nil }))
+	routes.HandleFunc("GET /readyz", s.check(s.engine.Unready))
+	m := &metricsServer{addr: listener.Addr(), done: make(chan struct{}), http: &http.Server{
+		Handler: routes, ReadTimeout: patience, WriteTimeout: patience, IdleTimeout: 12 * patience, MaxHeaderBytes: 16 << 10,
+	}}
+	go func() {
+		defer close(m.done)
+		if err := m.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.engine.Logger.Error("no longer serving metrics", "error", err)
+		}
+	}()
+	s.engine.Logger.Info("serving metrics", "address", m.addr.String())
+	return m, nil
+}
+
+// MetricsAddr returns where metrics are served, or nil.
+func (s *Server) MetricsAddr() net.Addr {
+	if s.metrics == nil {
+		return nil
+	}
+	return s.metrics.addr
+}
+
+func (m *metricsServer) close() {
+	if m != nil {
+		_ = m.http.Close() // There is nothing to lose with a scrape.
+		<-m.done
+	}
+}
+
+// check takes the lock, so it also shows that the server is not stuck.
+func (s *Server) check(problem func() error) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		err := errors.New("stopped")
+		if s.engine.Inspect(func() { err = problem() }); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		} else {
+			_, _ = io.WriteString(w, "ok\n") // The prober has gone.
+		}
+	}
+}
+
+// A collector makes a metric of every number in INFO.
+type collector struct{ *Server }
+
+// Describe is silent, since which fields INFO has depends on the server's role.
+func (collector) Describe(chan<- *prometheus.Desc) {}
+
+func (c collector) Collect(out chan<- prometheus.Metric) {
+	var metrics metricList
+	c.engine.Inspect(func() {
+		c.collectFields(&metrics)
+		c.collectLabelled(&metrics)
+	})
+	for _, metric := range metrics {
+		out <- metric
+	}
+}
+
+type metricList []prometheus.Metric
+
+func (l *metricList) add(name, help string, kind prometheus.ValueType, value float64, labels prometheus.Labels) {
+	*l = append(*l, prometheus.MustNewConstMetric(prometheus.NewDesc("redpoll_"+name, help, nil, labels), kind, value))
+}
+
+func (c collector) collectFields(metrics *metricList) {
+	var r report
+	for _, write := range []func(*report){c.infoClients, c.infoMemory, c.infoPersistence, c.infoStats, c.infoReplication} {
+		write(&r)
+	}
+	r.number("uptime_in_seconds", c.uptimeSeconds())
+	states := map[string]string{"ok": "1", "up": "1", "err": "0", "down": "0"}
+	for _, f := range r.fields {
+		if strings.HasSuffix(f.name, "_status") {
+			f.value = states[f.value]
+		}
+		switch value, err := strconv.ParseFloat(f.value, 64); {
+		case err != nil || strings.Contains(f.name, "replid") || f.name == "master_host":
+		case f.total:
+			metrics.add(strings.TrimPrefix(f.name, "total_")+"_total", "INFO's "+f.name+".", prometheus.CounterValue, value, nil)
+		default:
+			metrics.add(f.name, "INFO's "+f.name+".", prometheus.GaugeValue, value, nil)
+		}
+	}
+}
+
+// codeWord keeps out of the labels whatever else a script may have put first in an error.
+var codeWord = regexp.MustCompile(`^[A-Z]{2,16}$`)
+
+func (c collector) collectLabelled(metrics *metricList) {
+	const counter, gauge = prometheus.CounterValue, prometheus.GaugeValue
+	e := c.engine
+	metrics.add("info", "The server's version and role.", gauge, 1,
+		prometheus.Labels{"version": Version, "role": map[bool]string{false: "master", true: "replica"}[e.Follower()]})
+	metrics.add("slowlog_length", "Entries in the slow log.", gauge, float64(c.meters.recorder.SlowLogLen()), nil)
+	for i := range e.Keyspace.Databases() {
+		if db, label := e.Keyspace.DB(i), (prometheus.Labels{"db": strconv.Itoa(i)}); db.Len() > 0 || i == 0 {
+			deadlines, _ := db.Deadlines()
+			metrics.add("db_keys", "Keys in a database.", gauge, float64(db.Len()), label)
+			metrics.add("db_keys_expiring", "Keys with a deadline.", gauge, float64(deadlines), label)
+		}
+	}
+	errorCounts := map[string]int64{}
+	for kind, count := range e.Stats.Errors {
+		if !codeWord.MatchString(kind) {
+			kind = "OTHER"
+		}
+		errorCounts[kind] += count
+	}
+	for kind, count := range errorCounts {
+		metrics.add("errors_total", "Error replies, by their first word.", counter, float64(count), prometheus.Labels{"code": kind})
+	}
+	for command := range e.Commands.Each {
+		stats, label := e.StatsOf(command), prometheus.Labels{"command": command.Name}
+		if stats.Calls+stats.Rejected == 0 {
+			continue
+		}
+		metrics.add("command_calls_total", "Calls that ran.", counter, float64(stats.Calls), label)
+		metrics.add("command_failed_calls_total", "Calls that ran and gave an error.", counter, float64(stats.Failed), label)
+		metrics.add("command_rejected_calls_total", "Calls that were refused.", counter, float64(stats.Rejected), label)
+		buckets := map[float64]uint64{}
+		for limit := time.Duration(1 << 10); limit <= 1<<30; limit *= 4 {
+			buckets[limit.Seconds()] = uint64(stats.Latencies.Below(limit))
+		}
+		*metrics = append(*metrics, prometheus.MustNewConstHistogram(
+			prometheus.NewDesc("redpoll_command_duration_seconds", "Time that calls ran for.", nil, label), uint64(stats.Calls), stats.Time.Seconds(), buckets))
+	}
+}

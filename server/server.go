@@ -129,7 +129,7 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 		return nil, err
 	}
 	for _, addr := range s.sockets.addresses() {
-		s.engine.Logger.Info("ready to accept connections", "version", Version, "network", addr.Network(), "address", addr.String())
+		s.engine.Logger.Info("Ready to accept connections", "version", Version, "network", addr.Network(), "address", addr.String())
 	}
 	return s, nil
 }

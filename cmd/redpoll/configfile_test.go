@@ -44,7 +44,7 @@ func startProgram(t *testing.T, args ...string) *running {
 	go func() {
 		var log strings.Builder
 		for lines := bufio.NewScanner(logs); lines.Scan(); {
-			if log.WriteString(lines.Text() + "\n"); strings.Contains(lines.Text(), "ready to accept") {
+			if log.WriteString(lines.Text() + "\n"); strings.Contains(lines.Text(), "Ready to accept") {
 				ready <- true
 			}
 		}

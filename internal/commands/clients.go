@@ -16,7 +16,7 @@ const (
 )
 
 var clientCommands = []command{
-	{Name: "client", Arity: -2, Since: "2.4.0", Summary: "Shows and controls connections.", Subcommands: []command{
+	{Name: "client", Arity: -2, Since: "2.4.0", Summary: "Shows and controls connections.", Subcommands: append([]command{
 		{Name: "id", Arity: 2, Flags: ownClient, Run: clientID,
 			Since: "5.0.0", Summary: "Gives the connection's number."},
 		{Name: "getname", Arity: 2, Flags: ownClient, Run: clientGetName,
@@ -40,7 +40,11 @@ var clientCommands = []command{
 			Since: "6.2.0", Summary: "Ends a pause of writes."},
 		{Name: "unblock", Arity: -3, Flags: otherClient, Run: clientUnblock,
 			Since: "5.0.0", Syntax: "client-id:int [TIMEOUT | ERROR]", Summary: "Ends another connection's wait."},
-	}},
+		{Name: "no-evict", Arity: 3, Flags: otherClient, Run: clientNoEvict,
+			Since: "7.0.0", Syntax: "<ON | OFF>", Summary: "Exempts the connection from maxmemory-clients."},
+		{Name: "no-touch", Arity: 3, Flags: ownClient, Run: clientNoTouch,
+			Since: "7.2.0", Syntax: "<ON | OFF>", Summary: "Keeps the connection's commands from counting as uses of keys."},
+	}, trackingSubcommands...)},
 }
 
 const errClientName engine.Error = "ERR Client names cannot contain spaces, newlines or special characters."
@@ -95,6 +99,23 @@ func clientReply(c *call) error {
 		c.Reply.OK()
 	}
 	return nil
+}
+
+func setSwitch(c *call, on *bool) error {
+	n, err := choice(c, 2, "off", "on")
+	if err == nil {
+		*on = n == 1
+	}
+	c.Reply.OK()
+	return err
+}
+
+func clientNoEvict(c *call) error { return setSwitch(c, &c.Client.NoEvict) }
+
+func clientNoTouch(c *call) error {
+	err := setSwitch(c, &c.Client.NoTouch)
+	c.Engine.Keyspace.SetNoTouch(c.Client.NoTouch)
+	return err
 }
 
 func clientPause(c *call) error {
@@ -196,9 +217,13 @@ func clientList(c *call) error {
 func describeClient(c *engine.Client) string {
 	state, subs := c.State(), c.Subscriptions
 	flags := ""
-	for i, set := range []bool{c.Role == engine.RoleReplica, c.Role == engine.RoleMaster, c.Subscribed(), state.Queued >= 0, state.Blocked, state.WatchFailed, c.Closing(), c.Peer.Unix} {
+	tracking := cmp.Or(c.Tracking(), new(engine.Tracking))
+	for i, set := range []bool{
+		c.Monitoring, c.Role == engine.RoleReplica, c.Role == engine.RoleMaster, c.Subscribed(), state.Queued >= 0, state.Blocked,
+		c.Tracking() != nil, tracking.RedirectBroken, tracking.Broadcast, state.WatchFailed, c.Closing(), c.Peer.Unix, c.NoEvict, c.NoTouch,
+	} {
 		if set {
-			flags += "SMPxbdcU"[i : i+1]
+			flags += "OSMPxbtRBdcUeT"[i : i+1]
 		}
 	}
 	lastCommand, events := "NULL", "r"
@@ -214,12 +239,12 @@ func describeClient(c *engine.Client) string {
 	}
 	return fmt.Sprintf("id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d "+
 		"qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d omem-shared=0 omem-unshared=%d tot-mem=%d "+
-		"events=%s cmd=%s user=%s redir=-1 resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d "+
+		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d "+
 		"read-events=%d avg-pipeline-len-sum=%d avg-pipeline-len-cnt=%d\n",
 		c.ID, c.Peer.Addr, c.Peer.LocalAddr, c.Peer.FD, c.Name, state.AgeSeconds, state.IdleSeconds, cmp.Or(flags, "N"), c.DB().Index,
 		subs.Channels, subs.Patterns, subs.Shards, state.Queued, state.Watched,
-		state.InputBytes, state.QueuedBytes, state.PendingBytes, state.PendingBytes, state.MemoryBytes(),
-		events, lastCommand, user, protocolVersion(c), c.LibName, c.LibVersion, c.Stats.InputBytes, c.Stats.OutputBytes, c.Stats.Commands,
+		state.InputBytes, state.QueuedBytes, state.PendingBytes, state.PendingBytes, state.MemoryBytes,
+		events, lastCommand, user, redirectOf(c), protocolVersion(c), c.LibName, c.LibVersion, c.Stats.InputBytes, c.Stats.OutputBytes, c.Stats.Commands,
 		c.Stats.Reads, c.Stats.Commands, c.Stats.Reads)
 }
 

@@ -19,7 +19,9 @@ func clusterCommands() []command {
 	for i := range commands {
 		commands[i].Categories = engine.CatConnection
 	}
-	return append(commands, command{Name: "cluster", Arity: -2, Since: "3.0.0", Summary: "Needs cluster mode, and so is refused.", Subcommands: []command{
+	trimSlots := refused("trimslots", -5, writes, "")
+	trimSlots.Categories = onAllKeys
+	return append(commands, trimSlots, command{Name: "cluster", Arity: -2, Since: "3.0.0", Summary: "Needs cluster mode, and so is refused.", Subcommands: []command{
 		refused("addslots", -3, admin, ""),
 		refused("addslotsrange", -4, admin, ""),
 		refused("bumpepoch", 2, admin, varies),

@@ -27,7 +27,7 @@ func Register(t *engine.Table) {
 	t.Register(engine.GroupHyperLogLog, hyperLogLogCommands)
 	t.Register(engine.GroupGeneric, slices.Concat(keyCommands, expireCommands, scanCommands, sortCommands, objectCommands, dumpCommands, migrateCommands))
 	t.Register(engine.GroupConnection, slices.Concat(connectionCommands, clientCommands))
-	t.Register(engine.GroupServer, slices.Concat(databaseCommands, memoryCommands, introspectionCommands, restoreAskingCommands))
+	t.Register(engine.GroupServer, slices.Concat(databaseCommands, courtesyCommands, introspectionCommands, restoreAskingCommands))
 	t.Register(engine.GroupCluster, clusterCommands())
 }
 

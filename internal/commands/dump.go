@@ -14,7 +14,7 @@ var dumpCommands = []command{
 	{Name: "dump", Arity: 2, Flags: reads, Keys: key(access), Run: dump, Categories: onKeys, Tips: engine.TipVaries,
 		Since: "2.6.0", Syntax: "key:key", Summary: "Encodes a value for RESTORE, here or on Redis or Valkey."},
 	{Name: "restore", Arity: -4, Flags: grows, Keys: key(overwrite), Run: restore, Categories: onKeys | engine.CatDangerous,
-		Since: "2.6.0", Syntax: restoreSyntax, Summary: "Creates a key from what DUMP gave. FREQ has no effect."},
+		Since: "2.6.0", Syntax: restoreSyntax, Summary: "Creates a key from what DUMP gave."},
 }
 
 var restoreAskingCommands = []command{
@@ -32,27 +32,27 @@ func dump(c *call) error {
 }
 
 type restoreOptions struct {
-	replace, absolute bool
-	idleSeconds       int64
+	replace, absolute      bool
+	idleSeconds, frequency int64
+	hasFrequency           bool
 }
 
 func parseRestoreOptions(c *call) (o restoreOptions, err error) {
-	var hasIdle, hasFrequency bool
+	var hasIdle bool
 	for i := 4; i < len(c.Args) && err == nil; i++ {
 		switch hasValue := i+1 < len(c.Args); {
 		case c.Is(i, "replace"):
 			o.replace = true
 		case c.Is(i, "absttl"):
 			o.absolute = true
-		case c.Is(i, "idletime") && hasValue && !hasFrequency:
+		case c.Is(i, "idletime") && hasValue && !o.hasFrequency:
 			i, hasIdle = i+1, true
 			if o.idleSeconds, err = c.Int(i); o.idleSeconds < 0 {
 				err = engine.Error("ERR Invalid IDLETIME value, must be >= 0")
 			}
 		case c.Is(i, "freq") && hasValue && !hasIdle:
-			i, hasFrequency = i+1, true
-			var frequency int64
-			if frequency, err = c.Int(i); frequency < 0 || frequency > 255 {
+			i, o.hasFrequency = i+1, true
+			if o.frequency, err = c.Int(i); o.frequency < 0 || o.frequency > 255 {
 				err = engine.Error("ERR Invalid FREQ value, must be >= 0 and <= 255")
 			}
 		default:
@@ -98,7 +98,9 @@ func restore(c *call) error {
 	old := e.Kind()
 	e.Delete()
 	e.Take(draft)
-	e.SetIdleSeconds(o.idleSeconds)
+	if e.SetIdleSeconds(o.idleSeconds); o.hasFrequency {
+		e.SetUseCount(int(o.frequency))
+	}
 	e.Changed(genericEvent("restore"))
 	e.NotifyReplaced(old)
 	if c.Logging() {

@@ -19,7 +19,7 @@ var keyCommands = []command{
 		Since: "4.0.0", Syntax: "key:key ...", Summary: "Deletes keys, as DEL does."},
 	{Name: "exists", Arity: -2, Flags: reads | fast, Keys: keysFrom(1, inspect), Run: countKeys(examine), Categories: onKeys, Tips: tipSumUp,
 		Since: "1.0.0", Syntax: "key:key ...", Summary: "Counts how many of some keys exist."},
-	{Name: "touch", Arity: -2, Flags: reads | fast, Keys: keysFrom(1, inspect), Run: countKeys((*call).Read), Categories: onKeys, Tips: tipSumUp,
+	{Name: "touch", Arity: -2, Flags: reads | fast, Keys: keysFrom(1, inspect), Run: touch, Categories: onKeys, Tips: tipSumUp,
 		Since: "3.2.1", Syntax: "key:key ...", Summary: "Marks keys as just used, and counts those that exist."},
 	{Name: "type", Arity: 2, Flags: reads | fast, Keys: key(inspect), Run: typeOf, Categories: onKeys,
 		Since: "1.0.0", Syntax: "key:key", Summary: "Names the type of a key's value."},
@@ -71,6 +71,13 @@ func countKeys(lookUp func(*call, int) *keyspace.Entry) handler {
 		}
 		return replyLength(c, found, nil)
 	}
+}
+
+// touch counts as a use even under CLIENT NO-TOUCH.
+func touch(c *call) error {
+	c.Engine.Keyspace.SetNoTouch(false)
+	defer c.Engine.Keyspace.SetNoTouch(c.Client.NoTouch)
+	return countKeys((*call).Read)(c)
 }
 
 func typeOf(c *call) error {

@@ -21,12 +21,9 @@ var objectCommands = []command{
 	}},
 }
 
-var memoryCommands = []command{
-	{Name: "memory", Arity: -2, Since: "4.0.0", Summary: "Shows how memory is used.", Subcommands: []command{
-		{Name: "usage", Arity: -3, Flags: reads, Keys: inspectedKey, Run: memoryUsage,
-			Since: "4.0.0", Syntax: "key:key [SAMPLES count:int]", Summary: "Gives the bytes that a key and its value occupy."},
-	}},
-}
+// MemoryUsage is a subcommand of MEMORY, whose others concern the whole server.
+var MemoryUsage = command{Name: "usage", Arity: -3, Flags: reads, Keys: inspectedKey, Run: memoryUsage,
+	Since: "4.0.0", Syntax: "key:key [SAMPLES count:int]", Summary: "Gives the bytes that a key and its value occupy."}
 
 // describeKey replies null for a key that does not exist.
 func describeKey(describe func(*call, *keyspace.Entry) error) handler {
@@ -39,24 +36,32 @@ func describeKey(describe func(*call, *keyspace.Entry) error) handler {
 	}
 }
 
+const afterSwitch = " Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust."
+
 func objectIdleTime(c *call, e *keyspace.Entry) error {
+	if c.Engine.Keyspace.CountsUses() {
+		return engine.Error("ERR An LFU maxmemory policy is selected, idle time not tracked." + afterSwitch)
+	}
 	c.Reply.Int(e.IdleSeconds())
 	return nil
 }
 
 func objectRefCount(c *call, _ *keyspace.Entry) error { return replyLength(c, 1, nil) }
 
-func objectFrequency(*call, *keyspace.Entry) error {
-	return engine.Error("ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that " +
-		"when switching between policies at runtime LRU and LFU data will take some time to adjust.")
+func objectFrequency(c *call, e *keyspace.Entry) error {
+	if !c.Engine.Keyspace.CountsUses() {
+		return engine.Error("ERR An LFU maxmemory policy is not selected, access frequency not tracked." + afterSwitch)
+	}
+	return replyLength(c, e.UseCount(), nil)
 }
 
 func objectEncoding(c *call, e *keyspace.Entry) error {
-	c.Reply.String(encodingOf(e))
+	c.Reply.String(Encoding(e))
 	return nil
 }
 
-func encodingOf(e *keyspace.Entry) string {
+// Encoding returns what OBJECT ENCODING gives for a key that exists.
+func Encoding(e *keyspace.Entry) string {
 	either := func(compact bool, otherwise string) string {
 		if compact {
 			return "listpack"

@@ -1,26 +1,52 @@
 package config
 
-import "math"
+import (
+	"math"
+	"strconv"
+	"strings"
+)
 
 // Memory is the settings of the memory limits.
-type Memory struct{}
+type Memory struct {
+	MaxMemory int64 // 0 means derived.
+	// MaxMemoryClients is bytes, or if negative a percentage of MaxMemory. 0 means no limit.
+	MaxMemoryClients int64
+	MaxMemorySamples int
+	LFUDecayMinutes  int
+	LFULogFactor     int
+}
 
 var memorySettings = []setting{
-	{name: "maxmemory", initial: "0", kind: size(0, math.MaxUint64), only: only("0"), help: "Memory for data; 0 means no limit."},
-	{name: "maxmemory-policy", initial: "noeviction", kind: evictionPolicy, only: withoutUseCounts, field: textField(func(c *Config) *string { return &c.MaxMemoryPolicy }),
+	{name: "maxmemory", initial: "0", kind: byteSize, field: intField(func(c *Config) *int64 { return &c.MaxMemory }),
+		help: "Memory for data and clients; 0 derives a limit from the container's or the machine's."},
+	{name: "maxmemory-policy", initial: "noeviction", kind: evictionPolicy, field: textField(func(c *Config) *string { return &c.MaxMemoryPolicy }),
 		help: "What to evict at the limit."},
-	{name: "maxmemory-samples", initial: "5", kind: integer(1, 64), help: "Keys compared for each eviction."},
-	{name: "maxmemory-eviction-tenacity", initial: "10", kind: integer(0, 100), help: "How long eviction may delay commands."},
-	{name: "maxmemory-clients", initial: "0", kind: sizeOrPercent, only: only("0"),
-		help: "Memory for all clients' buffers; 0 means no limit."},
-	{name: "lfu-decay-time", initial: "1", kind: count, help: "Minutes for a key's use count to fall by one."},
-	{name: "lfu-log-factor", initial: "10", kind: count, help: "How slowly a key's use count rises."},
+	{name: "maxmemory-samples", initial: "5", kind: integer(1, 64), field: intField(func(c *Config) *int { return &c.MaxMemorySamples }),
+		help: "How carefully to choose: twice this many keys are compared for each that is evicted."},
+	{name: "maxmemory-eviction-tenacity", initial: "10", kind: integer(0, 100), help: "Has no effect: eviction always keeps pace with writes."},
+	{name: "maxmemory-clients", initial: "0", kind: sizeOrPercent, field: clientsMemoryField,
+		help: "Memory for all clients' buffers, past which the largest are dropped; 0 means no limit."},
+	{name: "lfu-decay-time", initial: "1", kind: count, field: intField(func(c *Config) *int { return &c.LFUDecayMinutes }),
+		help: "Idle minutes for a key's use count to fall by one; 0 means never."},
+	{name: "lfu-log-factor", initial: "10", kind: count, field: intField(func(c *Config) *int { return &c.LFULogFactor }),
+		help: "How slowly a key's use count rises."},
 }
 
 var evictionPolicy = oneOf("volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl", "volatile-lrm",
 	"allkeys-lru", "allkeys-lfu", "allkeys-random", "allkeys-lrm", "noeviction")
 
-// With no memory limit a policy evicts nothing, but an LFU one would still
-// promise the counts behind OBJECT FREQ.
-var withoutUseCounts = only("noeviction", "allkeys-lru", "allkeys-lrm", "allkeys-random",
-	"volatile-lru", "volatile-lrm", "volatile-random", "volatile-ttl")
+var clientsMemoryField = field{
+	get: func(c *Config) string {
+		if c.MaxMemoryClients < 0 {
+			return strconv.FormatInt(-c.MaxMemoryClients, 10) + "%"
+		}
+		return strconv.FormatInt(c.MaxMemoryClients, 10)
+	},
+	set: func(c *Config, value string) {
+		digits, percent := strings.CutSuffix(value, "%")
+		n, _ := strconv.ParseUint(digits, 10, 64)
+		if c.MaxMemoryClients = int64(min(n, math.MaxInt64)); percent {
+			c.MaxMemoryClients = -c.MaxMemoryClients
+		}
+	},
+}

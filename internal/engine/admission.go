@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -18,9 +19,12 @@ const (
 	reasonCount
 )
 
+const errLoading Error = "LOADING Redis is loading the dataset in memory"
+
 type admission struct {
 	unusual   bool // the server's state has some commands refused
 	loading   bool
+	full      bool // past the memory limit, with nothing to evict
 	refusals  [reasonCount]error
 	refusal   error // the first of them
 	pauses    uint8
@@ -108,7 +112,8 @@ func (e *Engine) Follower() bool { return e.admission.follower }
 
 func (e *Engine) updateAdmission() {
 	a := &e.admission
-	a.unusual = a.refusal != nil || a.stale || a.loading || e.overrun.busy
+	a.unusual = a.refusal != nil || a.stale || a.loading || a.full || e.overrun.busy
+	e.updateCeiling()
 	e.Keyspace.SetPassive(a.follower || e.Paused() || e.overrun.busy)
 }
 
@@ -162,6 +167,9 @@ func (e *Engine) admit(c *Client, r *request) error {
 		return arityError(command)
 	case c.internal:
 		return nil
+	case command.Flags&Protected != 0 && e.Config().EnableDebug != "yes" && (e.Config().EnableDebug != "local" || !c.Peer.Local):
+		return Error("ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it from a local " +
+			"connection, otherwise you need to set this option in the configuration file, and then restart the server.")
 	case c.NeedsAuth() && command.Flags&NoAuth == 0:
 		return Error("NOAUTH Authentication required.")
 	case c.tx != nil && command.Flags&NoMulti != 0:
@@ -174,7 +182,7 @@ func (e *Engine) admit(c *Client, r *request) error {
 	case c.Subscribed() && !c.Reply.RESP3 && command.Flags&WhileSubscribed == 0:
 		return Error("ERR Can't execute '" + command.Name +
 			"': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context")
-	case c.Role == RoleReplica && command.Flags&(Write|ReadOnly|Replicated) != 0:
+	case (c.Role == RoleReplica || c.Monitoring) && command.Flags&(Write|ReadOnly|Replicated) != 0:
 		return Error("ERR Replica can't interact with the keyspace")
 	case e.admission.unusual:
 		return e.admitUnusual(c, r)
@@ -193,16 +201,29 @@ func (e *Engine) admitUnusual(c *Client, r *request) error {
 	case err != nil:
 		return err
 	case a.loading && flags&Loading == 0:
-		return Error("LOADING Redis is loading the dataset in memory")
+		return errLoading
 	case flags&AllowBusy == 0:
 		return e.Busy()
 	}
 	return nil
 }
 
+// Unready returns why a new client could not use the data now, if it could not.
+func (e *Engine) Unready() error {
+	switch {
+	case e.admission.loading:
+		return errLoading
+	case e.admission.refusals[ReasonLog] != nil:
+		return e.admission.refusals[ReasonLog]
+	}
+	return cmp.Or(e.refuse(0), e.Busy())
+}
+
 // refuse returns why the data is closed to a command or script with some flags, if it is.
 func (e *Engine) refuse(flags Flags) error {
 	switch a := &e.admission; {
+	case a.full && flags&DenyOOM != 0:
+		return errFull
 	case a.refusal != nil && flags&Write != 0:
 		return a.refusal
 	case a.stale && flags&Stale == 0:

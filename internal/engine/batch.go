@@ -151,6 +151,7 @@ func (l *Lane) runBatch() {
 		t := &l.turns[i]
 		c := t.client
 		t.consumed, c.Reply.Limit = t.parsed, int(c.outputLimit().HardBytes)
+		e.Keyspace.SetNoTouch(c.NoTouch)
 		if c.internal {
 			e.setReplaying(true)
 		}
@@ -181,8 +182,6 @@ func (l *Lane) runBatch() {
 func (l *Lane) endTurn(t *turn) {
 	e, c := l.engine, t.client
 	l.attend(c)
-	c.checkOutputLimit()
-	c.Reply.Limit = 0 // Push checks for itself.
 	if t.buffered {
 		// These may still refer to the buffer, which can be huge.
 		e.spareTx, e.calls = nil, [maxCallDepth]Call{}
@@ -191,8 +190,13 @@ func (l *Lane) endTurn(t *turn) {
 	if t.fed > 0 {
 		c.lastActive = e.Keyspace.Now()
 		c.Stats.Reads++
+		e.Stats.Reads++
 		c.Stats.InputBytes += int64(t.fed)
-		e.Stats.InputBytes += int64(t.fed)
+		if c.Role == RoleMaster {
+			e.Stats.MasterBytes += int64(t.fed)
+		} else if !c.internal {
+			e.Stats.InputBytes += int64(t.fed)
+		}
 	}
 	c.inputBytes = len(t.data) - t.consumed
 	held := c.inputBytes
@@ -200,6 +204,8 @@ func (l *Lane) endTurn(t *turn) {
 		c.tx.outliveBatch()
 		held += c.tx.size
 	}
+	c.checkOutputLimit()
+	c.Reply.Limit = 0 // Push checks for itself.
 	// What was parsed beyond a request that blocked is parsed again later.
 	interrupted := t.consumed < t.parsed || t.err != nil && c.stuck()
 	if interrupted {

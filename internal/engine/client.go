@@ -57,6 +57,8 @@ type Client struct {
 	// Subscriptions are counted here, and kept by whoever serves them.
 	Subscriptions struct{ Channels, Patterns, Shards int }
 	Role          Role
+	// Monitoring is set by MONITOR, and the others by CLIENT NO-EVICT and NO-TOUCH.
+	Monitoring, NoEvict, NoTouch bool
 	// Source, if set, adds to the output whenever all before has been sent, and reports
 	// whether it has more. Its owner calls Notice when it has something new.
 	Source func(out *resp.Buffer) (more bool)
@@ -78,6 +80,7 @@ type Client struct {
 	unsentAtCheck  int64
 	overSoftSince  int64
 	tx             *transaction
+	tracking       *Tracking
 	watched        map[dbKey]bool
 	watchFailed    bool
 	waiter         *waiter
@@ -125,6 +128,8 @@ func (c *Client) Reset() {
 	e := c.engine
 	e.endTransaction(c)
 	c.Unsubscribe()
+	c.SetTracking(nil)
+	c.NoEvict, c.NoTouch = false, false
 	c.unmuted, c.replyMode = c.replyMode == ReplyOff, ReplyOn
 	c.db, c.Name, c.Reply.RESP3 = e.Keyspace.DB(0), "", false
 	c.User, c.Authenticated = e.Users.Default(), e.Open()
@@ -156,12 +161,7 @@ type ClientState struct {
 	Blocked, WatchFailed     bool
 	Behind                   bool // its socket takes no more for now
 	InputBytes, PendingBytes int
-}
-
-// MemoryBytes returns about how much the client holds.
-func (s ClientState) MemoryBytes() int {
-	const clientBytes = 600
-	return clientBytes + s.InputBytes + s.QueuedBytes + s.PendingBytes
+	MemoryBytes              int64
 }
 
 // State describes the client.
@@ -171,7 +171,7 @@ func (c *Client) State() ClientState {
 		AgeSeconds: (now - c.created) / 1000, IdleSeconds: (now - c.lastActive) / 1000,
 		LastCommand: c.lastCommand, Queued: -1, Watched: len(c.watched),
 		Blocked: c.stuck(), WatchFailed: c.watchFailed,
-		Behind: c.behind, InputBytes: c.inputBytes, PendingBytes: c.pendingBytes(),
+		Behind: c.behind, InputBytes: c.inputBytes, PendingBytes: c.pendingBytes(), MemoryBytes: c.memoryBytes(),
 	}
 	if c.tx != nil {
 		state.Queued, state.QueuedBytes = len(c.tx.queue), c.tx.size
@@ -224,7 +224,7 @@ func (e *Engine) checkClients() {
 		if unsent := c.outboxBytes.Load(); unsent != c.unsentAtCheck {
 			c.unsentAtCheck, c.lastActive = unsent, e.Keyspace.Now() // It is reading a long reply.
 		}
-		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && c.Role == RoleNormal && !c.stuck() && !c.held && !c.Subscribed() {
+		if timeout > 0 && e.Keyspace.Now()-c.lastActive > timeout && c.Role == RoleNormal && !c.stuck() && !c.held && !c.Subscribed() && !c.Monitoring {
 			c.Kill()
 		} else if c.overSoftSince != 0 {
 			c.checkOutputLimit()

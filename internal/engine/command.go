@@ -82,6 +82,8 @@ const (
 	Pushes
 	// Scripted commands run a script.
 	Scripted
+	// Protected commands run only where enable-debug-command allows.
+	Protected
 )
 
 // Names returns the flags that COMMAND shows.
@@ -141,6 +143,9 @@ func (f Flags) categories() (implied Categories) {
 		if f&flag != 0 {
 			implied |= category
 		}
+	}
+	if f&Scripted != 0 {
+		implied &^= CatRead // What a script reads is judged command by command.
 	}
 	if f&Fast == 0 {
 		implied |= CatSlow

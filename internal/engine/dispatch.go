@@ -29,6 +29,9 @@ func (e *Engine) dispatch(c *Client, r *request) {
 	if c.replyMode == ReplySkip {
 		c.replyMode = ReplyOn
 	}
+	if e.Keyspace.Used() > e.memory.ceiling {
+		e.makeRoom()
+	}
 	c.lastCommand, e.running = r.command, c
 	var flags Flags
 	if err := e.admit(c, r); err != nil {
@@ -46,14 +49,23 @@ func (e *Engine) dispatch(c *Client, r *request) {
 	if c.unmuted = false; c.waiter != nil {
 		c.waiter.muted = muted
 	}
+	if t := c.tracking; t != nil && t.Caching && c.tx == nil && !Is(r.args[0], "client") {
+		t.Caching = false
+	}
 	e.endUnit(c)
 	if len(e.blocking.ready) > 0 {
-		e.serveWaiters()
+		e.retryWaiters()
 	}
 	if e.clockStale {
 		c.checkOutputLimit()
-		e.readClock()
+		e.setNow(e.stamp)
 	}
+}
+
+func (e *Engine) retryWaiters() {
+	e.retrying = true
+	e.serveWaiters()
+	e.retrying = false
 }
 
 // endUnit follows a command or a transaction.
@@ -81,7 +93,13 @@ func (e *Engine) reject(c *Client, r *request, err error) {
 	e.refused(c, r, err)
 }
 
-func (e *Engine) refused(c *Client, r *request, err error) { e.fail(c, r, err) }
+// refused answers a request that will not run.
+func (e *Engine) refused(c *Client, r *request, err error) {
+	if r.command != nil {
+		e.commandStats[r.command.ID].Rejected++
+	}
+	e.fail(c, r, err)
+}
 
 func (e *Engine) fail(c *Client, r *request, err error) {
 	if c.onError != nil {
@@ -90,22 +108,25 @@ func (e *Engine) fail(c *Client, r *request, err error) {
 	e.replyError(c, err)
 }
 
-func (e *Engine) replyError(c *Client, err error) {
-	e.Stats.ErrorReplies++
-	c.Reply.Error(err.Error())
-}
-
 // call runs a request that was admitted, and logs its effect.
 func (e *Engine) call(c *Client, r *request) {
-	call, ks := &e.calls[e.depth], e.Keyspace
+	command, call, ks := r.command, &e.calls[e.depth], e.Keyspace
 	if call.Client != c || call.DB != c.db {
 		call.Client, call.Engine, call.DB, call.Reply = c, e, c.db, &c.Reply
 	}
-	call.Args, call.Command, call.hints, call.nextHint, call.logged = r.args, r.command, r.hints, 0, false
-	start, changes := c.Reply.Len(), ks.Changes
+	call.Args, call.Command, call.hints, call.nextHint, call.logged = r.args, command, r.hints, 0, false
+	start, changes, stats := c.Reply.Len(), ks.Changes, &e.commandStats[command.ID]
+	// A script is shown before the commands that it calls.
+	if e.OnCommand != nil && command.Flags&Scripted != 0 {
+		e.OnCommand(c, command, r.args)
+	}
+	timed := e.isTimed(command, stats)
+	if timed {
+		e.began[e.depth] = e.clock()
+	}
 
 	e.depth++
-	err := r.command.Run(call)
+	err := command.Run(call)
 	e.depth--
 
 	if ks.Changes != changes {
@@ -116,14 +137,29 @@ func (e *Engine) call(c *Client, r *request) {
 		e.require(c, r)
 	}
 	ks.EndCommand()
-	e.clockStale = e.clockStale || r.command.Flags&(Fast|Brief) == 0 || c.Reply.Len()-start+len(r.wire) > briefBytes
-	if err != nil {
-		if errors.Is(err, errBlocked) {
-			return
-		}
+	if e.OnCommand != nil && command.Flags&(SkipMonitor|Scripted) == 0 && !e.retrying {
+		e.OnCommand(c, command, r.args)
+	}
+	if err != nil && !errors.Is(err, errBlocked) {
+		stats.Failed++
 		c.Reply.Truncate(start)
 		e.fail(c, r, err)
 	}
+	if e.tracker.clients > 0 && command.Flags&(ReadOnly|Scripted) == ReadOnly {
+		e.rememberReads(r)
+	}
+	if e.retrying {
+		return // It was counted before it blocked.
+	}
+	switch long := c.Reply.Len()-start+len(r.wire) > briefBytes; {
+	case timed:
+		e.timeCall(r, e.began[e.depth], !long)
+	case long:
+		e.timeCall(r, e.stamp, false)
+	default:
+		stats.untimed++
+	}
+	stats.Calls++
 	e.Stats.Commands++
 	c.Stats.Commands++
 }

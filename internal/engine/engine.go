@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,15 +20,6 @@ import (
 	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/resp"
 )
-
-// Stats counts what has happened since the start, or since it was last reset.
-type Stats struct {
-	Connections, RejectedConnections int64
-	Commands, ErrorReplies           int64
-	InputBytes, OutputBytes          int64
-	InputLimitDrops                  int64
-	OutputLimitDrops                 int64
-}
 
 // An Engine is the state of one server. Unless a method says otherwise, it may
 // be called only with the lock held, as it is in a handler, or before the first Lane runs.
@@ -39,6 +31,11 @@ type Engine struct {
 	Logger   *slog.Logger
 	// OnKeyEvent publishes a keyspace event.
 	OnKeyEvent func(db int, key []byte, event keyspace.Event, fields [][]byte)
+	// OnCommand, unless nil, is shown each command that runs.
+	OnCommand func(c *Client, command *Command, args [][]byte)
+	// OnSlow follows a command that took as long as a setting of SLOWLOG or LATENCY, and OnDelay other such work.
+	OnSlow  func(c *Client, command *Command, args [][]byte, took time.Duration)
+	OnDelay func(event string, took time.Duration)
 
 	mu          sync.Mutex
 	config      atomic.Pointer[config.Config] // lanes read it without the lock
@@ -52,8 +49,12 @@ type Engine struct {
 	now         time.Time
 	buffers     resp.Pool
 
+	closed     bool
 	replaying  bool
-	clockStale bool // a command has run that may have taken long
+	clockStale bool      // a command has run that may have taken long
+	stamp      time.Time // the last reading of the clock, even within a transaction
+	timesAll   bool
+	slowFrom   time.Duration
 
 	clients      map[int64]*Client
 	handshakes   int // connections that are not clients yet
@@ -62,7 +63,9 @@ type Engine struct {
 	lane         *Lane   // the one that holds the lock, if it is a lane
 	running      *Client // whose command is running
 	calls        [maxCallDepth]Call
+	began        [maxCallDepth]time.Time // of each call that is timed
 	depth        int
+	retrying     bool // commands that had blocked
 
 	admission admission
 	safety    safety
@@ -75,6 +78,10 @@ type Engine struct {
 	script      Script
 	overrun     overrun
 	scriptEnded sync.Cond
+
+	memory       memoryLimit
+	tracker      tracker
+	commandStats [maxCommands]CommandStats
 }
 
 // dbKey is a key's name in one database.
@@ -90,6 +97,7 @@ func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engin
 		clients:  map[int64]*Client{},
 		watchers: map[dbKey][]*Client{},
 		blocking: newBlocking(),
+		tracker:  tracker{readers: map[string][]int64{}, prefixes: map[string]*broadcast{}},
 		upkeep:   upkeep{sooner: make(chan struct{}, 1)},
 	}
 	e.Keyspace = keyspace.New(cfg.Databases, observer{e})
@@ -100,15 +108,16 @@ func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engin
 	}
 	e.safety.safe = Ungated
 	e.readClock()
+	e.OnTick(e.Keyspace.SweepStreams)
 	e.Commands.Register(GroupTransactions, transactionCommands)
 	return e
 }
 
-// ResetStats is CONFIG RESETSTAT.
-func (e *Engine) ResetStats() { e.Stats, e.Keyspace.Stats = Stats{}, keyspace.Stats{} }
-
 // Close frees the data. No lane may run after it.
 func (e *Engine) Close() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.closed = true
 	if e.overrun.stop != nil {
 		e.overrun.stop()
 	}
@@ -122,6 +131,17 @@ func (e *Engine) Config() *config.Config { return e.config.Load() }
 func (e *Engine) SetConfig(cfg *config.Config) {
 	e.config.Store(cfg)
 	e.Keyspace.Events = cfg.KeyspaceEvents
+	e.Keyspace.SetPolicy(cfg)
+	e.updateCeiling()
+
+	const never = time.Duration(math.MaxInt64)
+	if e.slowFrom = never; cfg.SlowMicros >= 0 {
+		e.slowFrom = time.Duration(min(cfg.SlowMicros, never.Microseconds())) * time.Microsecond
+	}
+	if ms := cfg.LatencyThresholdMillis; ms > 0 && ms <= e.slowFrom.Milliseconds() {
+		e.slowFrom = time.Duration(ms) * time.Millisecond
+	}
+	e.timesAll = e.slowFrom < time.Millisecond
 }
 
 // A ConfigHook prepares for new settings. It returns what puts them in force, which may be nil, or why it cannot.
@@ -167,6 +187,17 @@ func (e *Engine) Do(f func()) {
 	f()
 }
 
+// Inspect is Do for an f that changes nothing, and need not wait for a script to end.
+// It does nothing once the engine is closed.
+func (e *Engine) Inspect(f func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.closed {
+		e.readClock()
+		f()
+	}
+}
+
 // Unlocked, called within Do, lets go of the lock while f runs.
 func (e *Engine) Unlocked(f func()) {
 	e.mu.Unlock()
@@ -184,9 +215,14 @@ func NewID() string {
 // Now returns the time as last read. It stands still within a transaction.
 func (e *Engine) Now() time.Time { return e.now }
 
-func (e *Engine) readClock() {
+// Clock returns the time afresh.
+func (e *Engine) Clock() time.Time { return e.clock() }
+
+func (e *Engine) readClock() { e.setNow(e.clock()) }
+
+func (e *Engine) setNow(now time.Time) {
 	// For a script, no deadline passes between its start and its end.
-	if e.now, e.clockStale = e.clock(), false; !e.overrun.busy {
+	if e.now, e.stamp, e.clockStale = now, now, false; !e.overrun.busy {
 		e.Keyspace.SetNow(e.now.UnixMilli())
 	}
 }
@@ -201,6 +237,7 @@ type observer struct{ *Engine }
 func (o observer) KeyChanged(db int, key []byte) {
 	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
 	o.blocking.signal(o.blocking.queues[dbKey{db, string(key)}])
+	o.invalidate(key, o.running)
 }
 
 func (o observer) KeyEvent(db int, key []byte, event keyspace.Event, fields [][]byte) {
@@ -209,17 +246,25 @@ func (o observer) KeyEvent(db int, key []byte, event keyspace.Event, fields [][]
 
 func (o observer) KeyExpired(db int, key []byte) {
 	o.log.addNamed(db, "DEL", [][]byte{key})
-	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
+	o.changedByServer(db, key)
 }
 
 func (o observer) FieldsExpired(db int, key []byte, fields [][]byte) {
 	o.log.addNamed(db, "HDEL", append([][]byte{key}, fields...))
-	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
+	o.changedByServer(db, key)
+}
+
+func (e *Engine) changedByServer(db int, key []byte) {
+	if e.Keyspace.Watched {
+		e.abortWatchers(e.watchers[dbKey{db, string(key)}])
+		e.blocking.signal(e.blocking.queues[dbKey{db, string(key)}])
+		e.invalidate(key, nil)
+	}
 }
 
 // updateWatched lets the keyspace skip the observer while no one waits on a key.
 func (e *Engine) updateWatched() {
-	e.Keyspace.Watched = len(e.watchers) > 0 || len(e.blocking.queues) > 0
+	e.Keyspace.Watched = len(e.watchers) > 0 || len(e.blocking.queues) > 0 || e.tracker.clients > 0
 }
 
 // Flush empties a database.
@@ -227,12 +272,14 @@ func (e *Engine) Flush(db *keyspace.DB) {
 	e.abortWatchersOf(db, db)
 	db.Flush()
 	e.signalAll(db, db)
+	e.invalidateAll()
 }
 
 // Swap exchanges the keys of two databases.
 func (e *Engine) Swap(a, b *keyspace.DB) {
 	if a != b {
 		e.abortWatchersOf(a, b)
+		e.invalidateAll()
 	}
 	a.Swap(b)
 	e.signalAll(a, b)

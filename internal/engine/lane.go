@@ -152,6 +152,7 @@ func (l *Lane) Run() []*Client {
 	l.runBatch()
 	l.wrote = l.engine.Position() != before
 	l.engine.upkeepIfDue()
+	l.engine.sendBroadcasts()
 	clear(l.served)
 	l.served, l.attention = l.attention, l.served[:0]
 	for _, c := range l.served {

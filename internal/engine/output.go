@@ -44,14 +44,20 @@ func (c *Client) pendingBytes() int {
 
 func (c *Client) outputLimit() *config.OutputLimit {
 	limits := &c.engine.Config().OutputLimits
-	if c.Subscribed() {
+	switch {
+	case c.Subscribed():
 		return &limits.PubSub
+	case c.Monitoring:
+		return &limits.Replica
 	}
 	return &limits.Normal
 }
 
 func (c *Client) checkOutputLimit() {
 	e, limit := c.engine, c.outputLimit()
+	if all := e.clientsLimit(); all > 0 && c.memoryBytes() > all && c.evictable() {
+		c.evict()
+	}
 	if limit.HardBytes == 0 && limit.SoftBytes == 0 && !c.Reply.Overflowed() || c.killed || c.internal || c.Role != RoleNormal {
 		return
 	}
@@ -93,7 +99,11 @@ func (c *Client) collect() {
 		}
 		c.needs, c.pushed = 0, false
 		c.Stats.OutputBytes += int64(size)
-		c.engine.Stats.OutputBytes += int64(size)
+		if c.engine.Stats.Writes++; c.Role == RoleReplica {
+			c.engine.Stats.ReplicaBytes += int64(size)
+		} else {
+			c.engine.Stats.OutputBytes += int64(size)
+		}
 	}
 	c.hold()
 	c.finishing, c.abandoned = c.closing, c.killed

@@ -128,10 +128,10 @@ func (o *overrun) outliveBatch() {
 // yieldToClients puts the half-made unit out of reach of the few commands that run meanwhile.
 func (e *Engine) yieldToClients() {
 	o := &e.overrun
-	calls, depth, running, log, ready := e.calls, e.depth, e.running, e.log, e.blocking.ready
+	calls, began, depth, running, log, ready := e.calls, e.began, e.depth, e.running, e.log, e.blocking.ready
 	e.depth, e.running, e.log, e.blocking.ready, o.busy = 0, nil, effectLogs{}, nil, true
 	e.updateAdmission()
 	o.yield(true)
-	e.calls, e.depth, e.running, e.log, e.blocking.ready, o.busy = calls, depth, running, log, ready, false
+	e.calls, e.began, e.depth, e.running, e.log, e.blocking.ready, o.busy = calls, began, depth, running, log, ready, false
 	e.updateAdmission()
 }

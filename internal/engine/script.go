@@ -66,7 +66,7 @@ func (c *Call) BeginScript(flags ScriptFlags, function bool) (*Script, error) {
 	if s.client == nil {
 		s.engine, s.client = e, e.NewLane(func() {}).newClient(Peer{Addr: "lua", FD: -1})
 	}
-	c.logged, s.client.User = true, c.Client.User
+	c.logged, s.client.User, s.client.NoTouch = true, c.Client.User, c.Client.NoTouch
 	s.Function, s.caller, s.flags, s.readOnly = function, c.Client, flags, readOnly || flags&ScriptNoWrites != 0
 	s.started, s.wrote, s.killed = e.now, false, false
 	s.client.db, s.client.Reply.RESP3, s.client.needs, s.client.LastWrite = c.DB, false, 0, 0

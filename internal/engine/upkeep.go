@@ -21,7 +21,11 @@ type upkeep struct {
 	clientsCheck time.Time
 	ticks        []func()
 	lastTick     time.Time
+	noSweeping   bool
 }
+
+// SetSweeping is DEBUG SET-ACTIVE-EXPIRE. While off, a key expires only when it is looked up.
+func (e *Engine) SetSweeping(on bool) { e.upkeep.noSweeping = !on }
 
 // OnTick adds a function to call about ten times a second, with the lock held.
 func (e *Engine) OnTick(tick func()) { e.upkeep.ticks = append(e.upkeep.ticks, tick) }
@@ -41,6 +45,7 @@ func (e *Engine) RunUpkeep(stop <-chan struct{}) {
 		e.mu.Lock()
 		e.readClock()
 		e.runUpkeepSlice()
+		e.sendBroadcasts()
 		e.lull()
 		timer.Reset(e.upkeep.due.Sub(e.now))
 		e.mu.Unlock()
@@ -96,6 +101,7 @@ func (e *Engine) runUpkeepSlice() {
 	if e.now.Sub(u.lastTick).Abs() >= upkeepTick/2 {
 		u.lastTick = e.now
 		e.Keyspace.Store.Heap.Settle()
+		e.RecountMemory()
 		for _, tick := range u.ticks {
 			tick()
 		}
@@ -112,16 +118,21 @@ func (e *Engine) runUpkeepSlice() {
 	}
 
 	// A slice is measured in real time, whatever the server's clock says.
-	busy := true
-	for start := time.Now(); busy && time.Since(start) < upkeepSlice; {
-		swept := e.Keyspace.Sweep()
+	busy, start := true, time.Now()
+	evicting := e.Keyspace.Used() > e.memory.ceiling && e.makeRoom()
+	for busy && time.Since(start) < upkeepSlice {
+		swept := !u.noSweeping && e.Keyspace.Sweep()
 		e.log.endUnit()
-		busy = e.Keyspace.Tidy() || swept
+		busy = e.Keyspace.Tidy() || swept || e.limitTracking(100)
 	}
+	if len(e.blocking.ready) > 0 {
+		e.retryWaiters()
+	}
+	e.OnDelay("upkeep", time.Since(start))
 
 	e.readClock()
 	wait := upkeepTick
-	if busy {
+	if busy || evicting {
 		wait = upkeepPause
 	} else if left := nextTimeout - e.Keyspace.Now(); nextTimeout != 0 && left < wait.Milliseconds() {
 		wait = time.Duration(left+1) * time.Millisecond

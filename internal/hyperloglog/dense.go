@@ -64,9 +64,9 @@ func (r *Registers) Merge(value []byte) bool {
 	return index == RegisterCount
 }
 
-// mergeWords takes the greater of each pair of registers without unpacking them,
+// mergeDense takes the greater of each pair of registers without unpacking them,
 // treating a block as one number of 192 bits.
-func (r *Registers) mergeWords(other *Registers) {
+func (r *Registers) mergeDense(other *Registers) {
 	// The top bit of each register, in each word of a block.
 	const top0, top1, top2 = 0x0820820820820820, 0x2082082082082082, 0x8208208208208208
 	le := binary.LittleEndian

@@ -36,12 +36,10 @@ func checkRegisters(random *rand.Rand) error {
 		b.set(i, y)
 		want[i] = max(x, y)
 	}
-	portable := a
-	portable.mergeWords(&b)
 	a.mergeDense(&b)
 	for i, rank := range want {
-		if a.At(i) != rank || portable.At(i) != rank {
-			return fmt.Errorf("register %d holds %d and %d in place of %d", i, a.At(i), portable.At(i), rank)
+		if a.At(i) != rank {
+			return fmt.Errorf("register %d holds %d in place of %d", i, a.At(i), rank)
 		}
 	}
 	return nil

@@ -67,22 +67,15 @@ func Runs(value []byte) iter.Seq[Run] {
 	}
 }
 
-// progress is how far skipping has come.
-type progress struct {
-	bytes, registers int
-	split            uint64 // 1 if a wide code has been cut in two
-	lastTails        uint64 // flags the second bytes of wide codes in the last word
-}
-
 // skipRuns passes over runs that end before a register, eight bytes at a time. It
 // returns the offset and first register of the next run, and the offset of the run before.
 func skipRuns(value []byte, index int) (at, first, previous int) {
 	// A flag is the lowest bit of a byte.
 	const all, odd = 0x0101010101010101, 0x0100010001000100
 	const evenBytes, sumPairs = 0x00ff00ff00ff00ff, 0x0001000100010001
-	far := skipFar(value[headerBytes:], index)
-	first, split, lastTails := far.registers, far.split, far.lastTails
-	for at = headerBytes + far.bytes; at <= len(value)-8; at += 8 {
+	var split uint64     // 1 if a wide code has been cut in two
+	var lastTails uint64 // flags the second bytes of wide codes in the last word
+	for at = headerBytes; at <= len(value)-8; at += 8 {
 		word := binary.LittleEndian.Uint64(value[at : at+8])
 		high := word >> 7 & all
 		// In a row of bytes that look like the head of a wide code, every other one is

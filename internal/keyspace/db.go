@@ -20,6 +20,8 @@ type contents struct {
 	deadlineSeconds int64 // their sum, for the average
 	timedHashes     int
 
+	evictionCursor uint64
+
 	snapshotDB int  // its index when the last snapshot started
 	inSnapshot bool // which has not walked all of it yet
 	flushed    bool
@@ -70,7 +72,12 @@ func (db *DB) Find(name []byte, hint *Hint, purpose Purpose) *Entry {
 		e.checkFields(!ks.passive || purpose == ToWrite)
 	}
 	if purpose != ToPeek && e.Exists() {
-		if e.record.touch(ks.second); purpose == ToWrite {
+		if ks.usage.special {
+			ks.noteUse(e.record, purpose)
+		} else {
+			e.record.touch(ks.second)
+		}
+		if purpose == ToWrite {
 			e.preserve()
 		}
 	}
@@ -155,6 +162,12 @@ func (db *DB) Flush() {
 		db.detach()
 	}
 }
+
+// Clear is Flush for a caller that puts the same keys back, and so counts as no change.
+func (db *DB) Clear() { db.detach() }
+
+// IndexBytes returns the size of the index of keys.
+func (db *DB) IndexBytes() int64 { return int64(db.index.Size()) }
 
 // Swap exchanges the keys of two databases.
 func (db *DB) Swap(other *DB) {

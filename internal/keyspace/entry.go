@@ -39,11 +39,6 @@ func (e *Entry) Kind() Kind {
 	return e.kind
 }
 
-// IdleSeconds returns how long ago a key that exists was last used.
-func (e *Entry) IdleSeconds() int64 {
-	return int64((e.db.ks.second - e.record.lastUsed()) & clockMask)
-}
-
 // Size returns the bytes that a key that exists occupies, with its value.
 func (e *Entry) Size() int {
 	const slotBytes = 8

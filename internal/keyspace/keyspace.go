@@ -31,14 +31,14 @@ type Observer interface {
 	// KeyEvent reports an event of one of the classes in Keyspace.Events, with
 	// the fields of a hash that it concerns.
 	KeyEvent(db int, key []byte, event Event, fields [][]byte)
-	// KeyExpired follows the removal of a key at its deadline.
+	// KeyExpired follows the removal of a key at its deadline, or to make room.
 	KeyExpired(db int, key []byte)
 	// FieldsExpired follows the removal of fields of a hash at their deadlines.
 	FieldsExpired(db int, key []byte, fields [][]byte)
 }
 
 // Stats counts what lookups found.
-type Stats struct{ Hits, Misses, Expired, ExpiredFields int64 }
+type Stats struct{ Hits, Misses, Expired, Evicted, ExpiredFields int64 }
 
 const maxLentEntries = 32
 
@@ -66,6 +66,8 @@ type Keyspace struct {
 	garbage            []releaser
 	sweeper            sweeper
 	defragmenter       defragmenter
+	evictor            evictor
+	usage              usage
 	epoch              uint64 // changes whenever a record leaves its block or its database
 	timedEver          int64
 

@@ -72,7 +72,11 @@ func (e *Entry) newRecord(flags byte, payloadAt, payloadSize int) {
 	ref := ks.heap.Alloc(payloadAt + payloadSize)
 	r := record(ks.heap.At(ref))
 	r.init(flags, e.name, payloadAt)
-	r.touch(ks.second)
+	if old == 0 {
+		r.touch(ks.firstUse())
+	} else {
+		r.touch(e.record.lastUsed())
+	}
 	e.bind(ref, r, payloadAt)
 	switch {
 	case e.draft:

@@ -34,6 +34,8 @@ type Heap struct {
 
 	firstWithRoom int // no earlier chunk has a free page
 	dirtyPages    int
+	spanPages     int
+	hugeBytes     int64 // in blocks with a mapping each
 	usedBytes     int64
 	mappedBytes   int64
 
@@ -82,11 +84,15 @@ func (h *Heap) Size(r Ref) int {
 // Used returns the total size of the live blocks.
 func (h *Heap) Used() int64 { return h.usedBytes }
 
+// Footprint returns about how much of the heap is resident.
+func (h *Heap) Footprint() int64 { return int64(h.spanPages+h.dirtyPages)<<pageShift + h.hugeBytes }
+
 // Alloc returns a block of Round(size) bytes, whose contents are arbitrary.
 func (h *Heap) Alloc(size int) Ref {
 	if size > maxClassBytes {
 		size = Round(size)
 		h.usedBytes += int64(size)
+		h.hugeBytes += int64(size)
 		return makeRef(h.mapChunk(size), 0)
 	}
 	class := classOf(size)
@@ -117,6 +123,7 @@ func (h *Heap) Free(r Ref) {
 	c := h.chunks[r.chunk()]
 	if c == nil {
 		h.usedBytes -= int64(len(h.mappings[r.chunk()]))
+		h.hugeBytes -= int64(len(h.mappings[r.chunk()]))
 		h.unmapChunk(r.chunk())
 		return
 	}

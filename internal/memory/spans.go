@@ -85,6 +85,7 @@ func (h *Heap) newSpan(class int) *span {
 		c.touched, h.frontier = first+pages, c
 	}
 	c.freePages -= pages
+	h.spanPages += pages
 	s := &c.spans[first]
 	*s = span{
 		chunk: number, class: uint16(class), first: uint16(first), pages: uint16(pages),
@@ -126,6 +127,7 @@ func (h *Heap) freeSpan(s *span) {
 	}
 	h.usage[s.class].capacity -= int(s.capacity)
 	c.freePages += int(s.pages)
+	h.spanPages -= int(s.pages)
 	h.dirtyPages += int(s.pages)
 	h.firstWithRoom = min(h.firstWithRoom, int(s.chunk))
 }

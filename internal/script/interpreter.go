@@ -190,6 +190,9 @@ func (p *program) errorOf(failure *vm.Error) error {
 	if failure.Source != "" {
 		text += " script: " + p.name + ", on " + vm.BeforeNUL(failure.Source) + ":" + strconv.Itoa(failure.Line) + "."
 	}
+	if t, ok := failure.Value.(*lua.LTable); ok && lua.LVAsBool(t.RawGetString(countedField)) {
+		return engine.CountedError(text)
+	}
 	return engine.Error(text)
 }
 

@@ -46,3 +46,18 @@ func (t *Table) setDue(s *segment, at int64) {
 	}
 	t.due.ReplaceOrInsert(s)
 }
+
+// NextMarked appends the slots of the next segment, from a cursor on, in which anything
+// may fall due. It returns the cursor to go on from, as Scan does.
+func (t *Table) NextMarked(cursor uint64, dst []Slot) (slots []Slot, next uint64) {
+	for t.count > 0 && cursor < 1<<hashBits {
+		s := t.segmentOf(Hash(cursor))
+		if cursor = uint64(s.end()); s.due != never {
+			return s.appendUsed(dst), cursor % (1 << hashBits)
+		}
+	}
+	return dst, 0
+}
+
+// Unmark says that nothing in the segment of a hash falls due.
+func (t *Table) Unmark(hash Hash) { t.setDue(t.segmentOf(hash), never) }

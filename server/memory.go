@@ -1,0 +1,180 @@
+package server
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/redpoll/redpoll/internal/engine"
+)
+
+// availableMemory returns the cgroup's limit or the machine's memory, whichever is less, or 0 if neither is known.
+func availableMemory() (available, machine int64) {
+	system, _ := memlimit.FromSystem()
+	if group, err := memlimit.FromCgroup(); err == nil && (system == 0 || group < system) {
+		return int64(group), int64(system)
+	}
+	return int64(system), int64(system)
+}
+
+// deriveLimit leaves room for the allocator's holes, for snapshots' buffers and for the program itself.
+func deriveLimit(available int64) int64 {
+	const programBytes = 48 << 20
+	return max(available/4*3-programBytes, available/4)
+}
+
+// residentBytes is 0 on a system that does not say.
+func residentBytes() int64 {
+	var total, resident int64
+	statm, _ := os.ReadFile("/proc/self/statm")
+	_, _ = fmt.Sscan(string(statm), &total, &resident)
+	return resident * int64(os.Getpagesize())
+}
+
+// A memoryState is what INFO and MEMORY STATS both show.
+type memoryState struct {
+	engine.MemoryUse
+	used, peak, footprint, resident int64
+}
+
+func (s *Server) memoryState() memoryState {
+	s.engine.RecountMemory()
+	use := s.engine.MemoryUse()
+	s.meters.peakBytes = max(s.meters.peakBytes, use.Total())
+	return memoryState{use, use.Total(), s.meters.peakBytes, s.engine.Keyspace.Store.Heap.Footprint(), residentBytes()}
+}
+
+func (s *Server) infoMemory(r *report) {
+	m, cfg, heap := s.memoryState(), s.engine.Config(), s.engine.Keyspace.Store.Heap
+	r.bytes("used_memory", m.used)
+	if m.resident > 0 {
+		r.bytes("used_memory_rss", m.resident)
+	}
+	r.bytes("used_memory_peak", m.peak)
+	r.percent("used_memory_peak_perc", m.used, m.peak)
+	r.number("used_memory_overhead", m.used-m.Data)
+	r.count("used_memory_startup", 0)
+	r.number("used_memory_dataset", m.Data)
+	r.percent("used_memory_dataset_perc", m.Data, m.used)
+	r.number("allocator_allocated", heap.Used())
+	r.number("allocator_active", m.footprint)
+	r.number("allocator_resident", m.footprint)
+	r.bytes("total_system_memory", s.meters.machineBytes)
+	scripts := s.scripts.Stats()
+	r.number("used_memory_scripts_eval", int64(scripts.ScriptBytes))
+	r.count("number_of_cached_scripts", scripts.Scripts)
+	r.count("number_of_functions", scripts.Functions)
+	r.count("number_of_libraries", scripts.Libraries)
+	r.number("used_memory_functions", int64(scripts.LibraryBytes))
+	r.bytes("used_memory_scripts", s.scriptBytes())
+	r.bytes("maxmemory", cfg.MaxMemory)
+	r.bytes("maxmemory_effective", s.engine.MemoryLimit())
+	r.text("maxmemory_policy", cfg.MaxMemoryPolicy)
+	r.ratio("allocator_frag_ratio", share(m.footprint, heap.Used()))
+	r.number("allocator_frag_bytes", m.footprint-heap.Used())
+	if m.resident > 0 {
+		r.ratio("mem_fragmentation_ratio", share(m.resident, m.used))
+		r.number("mem_fragmentation_bytes", m.resident-m.used)
+	}
+	r.number("mem_not_counted_for_evict", m.Replicas)
+	r.number("mem_replication_backlog", s.node.BacklogBytes())
+	r.number("mem_aof_buffer", s.store.QueuedBytes())
+	r.number("mem_clients_slaves", m.Replicas)
+	r.number("mem_clients_normal", m.Clients)
+	r.text("mem_allocator", "redpoll")
+	r.count("lazyfree_pending_objects", s.engine.Keyspace.Garbage())
+}
+
+func (s *Server) memorySubcommands() []engine.Command {
+	const tips = engine.TipVaries + " request_policy:all_shards response_policy:special"
+	return []engine.Command{
+		{Name: "stats", Arity: 2, Run: s.memoryStats, Tips: tips,
+			Since: "4.0.0", Summary: "Breaks the server's memory down by purpose."},
+		{Name: "doctor", Arity: 2, Run: s.memoryDoctor, Tips: tips,
+			Since: "4.0.0", Summary: "Says in words what is odd about it."},
+		{Name: "malloc-stats", Arity: 2, Run: s.allocatorStats, Tips: tips,
+			Since: "4.0.0", Summary: "Describes the allocator and the Go heap."},
+		{Name: "purge", Arity: 2, Run: memoryPurge, Tips: engine.TipAllShards,
+			Since: "4.0.0", Summary: "Gives unused pages back to the system now."},
+	}
+}
+
+func (s *Server) memoryStats(c *engine.Call) error {
+	m, ks := s.memoryState(), s.engine.Keyspace
+	whole := func(name string, n int64) { c.Reply.String(name); c.Reply.Int(n) }
+	part := func(name string, x float64) { c.Reply.String(name); c.Reply.Double(x) }
+	var filled []int
+	for i := range ks.Databases() {
+		if ks.DB(i).Len() > 0 {
+			filled = append(filled, i)
+		}
+	}
+	c.Reply.Map(20 + len(filled))
+	whole("peak.allocated", m.peak)
+	whole("total.allocated", m.used)
+	whole("startup.allocated", 0)
+	whole("replication.backlog", s.node.BacklogBytes())
+	whole("clients.slaves", m.Replicas)
+	whole("clients.normal", m.Clients)
+	whole("cluster.links", 0)
+	whole("aof.buffer", s.store.QueuedBytes())
+	whole("lua.caches", s.scriptBytes())
+	for _, i := range filled {
+		c.Reply.String("db." + strconv.Itoa(i))
+		c.Reply.Map(2)
+		whole("overhead.hashtable.main", ks.DB(i).IndexBytes())
+		whole("overhead.hashtable.expires", 0)
+	}
+	whole("overhead.total", m.used-m.Data)
+	whole("keys.count", int64(ks.Len()))
+	whole("keys.bytes-per-key", m.used/int64(max(ks.Len(), 1))*int64(min(ks.Len(), 1)))
+	whole("dataset.bytes", m.Data)
+	part("dataset.percentage", 100*share(m.Data, m.used))
+	part("peak.percentage", 100*share(m.used, m.peak))
+	whole("allocator.allocated", ks.Store.Heap.Used())
+	whole("allocator.active", m.footprint)
+	whole("allocator.resident", m.footprint)
+	part("fragmentation", share(m.resident, m.used))
+	whole("fragmentation.bytes", m.resident-m.used)
+	return nil
+}
+
+func (s *Server) memoryDoctor(c *engine.Call) error {
+	const notable = 32 << 20
+	m, text := s.memoryState(), ""
+	if limit := s.engine.MemoryLimit(); limit > 0 && m.used > limit/10*9 {
+		text += fmt.Sprintf("%s of the limit of %s is in use, and the policy is %s.\n", humanBytes(m.used), humanBytes(limit), s.engine.Config().MaxMemoryPolicy)
+	}
+	if holes := m.footprint - m.Data; holes > notable && holes > m.Data/4 {
+		text += fmt.Sprintf("The allocator has %s of holes. It closes them by itself.\n", humanBytes(holes))
+	}
+	if buffers := m.Clients + m.Replicas; buffers > notable {
+		text += fmt.Sprintf("Clients and replicas hold %s. CLIENT LIST shows which, under tot-mem.\n", humanBytes(buffers))
+	}
+	if text == "" {
+		text = "Nothing is odd about this server's memory.\n"
+	}
+	c.Reply.Text(text)
+	return nil
+}
+
+func (s *Server) allocatorStats(c *engine.Call) error {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	heap := s.engine.Keyspace.Store.Heap
+	c.Reply.Text(fmt.Sprintf("Blocks in use: %d\nPages held: %d\nRecoverable by moving blocks: %d\nGo heap in use: %d\nGo heap held: %d\n",
+		heap.Used(), heap.Footprint(), heap.Waste(), stats.HeapInuse, stats.HeapSys-stats.HeapReleased))
+	return nil
+}
+
+func memoryPurge(c *engine.Call) error {
+	for c.Engine.Keyspace.Store.Heap.Trim() {
+	}
+	debug.FreeOSMemory()
+	c.Reply.OK()
+	return nil
+}

@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/resp"
 )
@@ -51,12 +50,7 @@ func BenchmarkEngine(b *testing.B) {
 		{"zrange", 1, 1e6, board, "ZRANGE board:K S +inf BYSCORE LIMIT 0 20 WITHSCORES"},
 	} {
 		b.Run(row.name, func(b *testing.B) {
-			s := assemble(config.Default(), Options{})
-			if err := s.users.Start(); err != nil {
-				b.Fatal(err)
-			}
-			e := s.engine
-			defer e.Close()
+			e := assembled(b, Options{}).engine
 			lane := e.NewLane(func() {})
 			clients := make([]*engine.Client, 50)
 			for i := range clients {

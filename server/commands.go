@@ -23,6 +23,8 @@ func (s *Server) commands() []engine.Command {
 		}},
 		{Name: "shutdown", Arity: -1, Flags: admin | engine.NoMulti | engine.AllowBusy, Run: s.shutdown,
 			Since: "1.0.0", Syntax: "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", Summary: "Puts everything on disk and stops the server."},
+		s.memoryCommand(),
+		s.debugCommand(),
 	}
 }
 

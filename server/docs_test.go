@@ -17,8 +17,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the generated pages under docs")
 
 func TestGeneratedDocs(t *testing.T) {
-	s := assemble(config.Default(), Options{})
-	defer s.engine.Close()
+	s := assembled(t, Options{})
 	for path, want := range map[string]string{
 		"../docs/commands.md": commandsPage(&s.engine.Commands),
 		"../docs/settings.md": config.Markdown(),

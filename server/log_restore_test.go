@@ -6,14 +6,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 )
 
 // Redis 7.0 and Valkey must be able to replay what a client of Redis 8.8 restores.
 func TestRestoreAndHsetexAreLoggedPortably(t *testing.T) {
-	e := assemble(config.Default(), Options{Now: func() time.Time { return time.Unix(1000, 0) }}).engine
-	defer e.Close()
+	e := assembled(t, Options{Now: func() time.Time { return time.Unix(1000, 0) }}).engine
 	var log []byte
 	e.SetLog(func(unit []byte) { log = append(log, unit...) })
 	const newest = `"\x00\x05hello\x0e\x00\x00\x00\x00\x00\x00\x00\x00\x00"`

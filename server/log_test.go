@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/resp"
 )
@@ -39,8 +38,7 @@ func TestRepeatableForms(t *testing.T) {
 	} {
 		t.Run(test.run, func(t *testing.T) {
 			now := time.Unix(1000, 0)
-			e := assemble(config.Default(), Options{Now: func() time.Time { return now }}).engine
-			defer e.Close()
+			e := assembled(t, Options{Now: func() time.Time { return now }}).engine
 			lane := e.NewLane(func() {})
 			run := func(steps string) {
 				for step := range strings.SplitSeq(steps, "; ") {

@@ -7,25 +7,9 @@ import (
 	"runtime/debug"
 	"strconv"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
+	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/engine"
 )
-
-// availableMemory returns the cgroup's limit or the machine's memory, whichever is less, or 0 if neither is known.
-func availableMemory() (available, machine int64) {
-	system, _ := memlimit.FromSystem()
-	if group, err := memlimit.FromCgroup(); err == nil && (system == 0 || group < system) {
-		return int64(group), int64(system)
-	}
-	return int64(system), int64(system)
-}
-
-// deriveLimit leaves room for the allocator's holes, for snapshots' buffers and for the program itself.
-func deriveLimit(available int64) int64 {
-	const programBytes = 48 << 20
-	return max(available/4*3-programBytes, available/4)
-}
 
 // residentBytes is 0 on a system that does not say.
 func residentBytes() int64 {
@@ -63,7 +47,7 @@ func (s *Server) infoMemory(r *report) {
 	r.number("allocator_allocated", heap.Used())
 	r.number("allocator_active", m.footprint)
 	r.number("allocator_resident", m.footprint)
-	r.bytes("total_system_memory", s.meters.machineBytes)
+	r.bytes("total_system_memory", s.machineBytes)
 	scripts := s.scripts.Stats()
 	r.number("used_memory_scripts_eval", int64(scripts.ScriptBytes))
 	r.count("number_of_cached_scripts", scripts.Scripts)
@@ -89,9 +73,9 @@ func (s *Server) infoMemory(r *report) {
 	r.count("lazyfree_pending_objects", s.engine.Keyspace.Garbage())
 }
 
-func (s *Server) memorySubcommands() []engine.Command {
+func (s *Server) memoryCommand() engine.Command {
 	const tips = engine.TipVaries + " request_policy:all_shards response_policy:special"
-	return []engine.Command{
+	return engine.Command{Name: "memory", Arity: -2, Since: "4.0.0", Summary: "Shows how memory is used.", Subcommands: []engine.Command{
 		{Name: "stats", Arity: 2, Run: s.memoryStats, Tips: tips,
 			Since: "4.0.0", Summary: "Breaks the server's memory down by purpose."},
 		{Name: "doctor", Arity: 2, Run: s.memoryDoctor, Tips: tips,
@@ -100,7 +84,8 @@ func (s *Server) memorySubcommands() []engine.Command {
 			Since: "4.0.0", Summary: "Describes the allocator and the Go heap."},
 		{Name: "purge", Arity: 2, Run: memoryPurge, Tips: engine.TipAllShards,
 			Since: "4.0.0", Summary: "Gives unused pages back to the system now."},
-	}
+		commands.MemoryUsage,
+	}}
 }
 
 func (s *Server) memoryStats(c *engine.Call) error {

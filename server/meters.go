@@ -1,21 +1,12 @@
 package server
 
-import (
-	"time"
-
-	"github.com/redpoll/redpoll/internal/commands"
-	"github.com/redpoll/redpoll/internal/diagnostics"
-	"github.com/redpoll/redpoll/internal/engine"
-)
+import "time"
 
 // meters holds the figures of INFO that come from watching others over time.
 type meters struct {
 	samples   [16]sample // a ring
 	taken     int
 	peakBytes int64
-
-	machineBytes int64
-	recorder     *diagnostics.Recorder
 }
 
 type sample struct {
@@ -49,25 +40,4 @@ func (s *Server) resetStats() {
 	s.users.ResetStats()
 	s.scripts.ResetStats()
 	s.meters.taken, s.meters.peakBytes = 0, 0
-}
-
-// observe sets up what watches the server, and its limit on memory.
-func (s *Server) observe() {
-	e := s.engine
-	s.meters.recorder = diagnostics.New(e)
-	e.OnTick(s.sampleMeters)
-	e.CountMemory(s.scriptBytes)
-	// What replicas have yet to read of the backlog is left out, since evicting would only add to it.
-	e.CountMemory(func() int64 { return min(s.node.BacklogBytes(), e.Config().BacklogBytes) })
-	available, machine := availableMemory()
-	s.meters.machineBytes = machine
-	e.DeriveLimit(deriveLimit(available))
-	e.Commands.Register(engine.GroupServer, []engine.Command{s.debugCommand(), {
-		Name: "memory", Arity: -2, Since: "4.0.0", Summary: "Shows how memory is used.", Subcommands: append(s.memorySubcommands(), commands.MemoryUsage),
-	}})
-}
-
-func (s *Server) scriptBytes() int64 {
-	stats := s.scripts.Stats()
-	return int64(stats.ScriptBytes + stats.LibraryBytes)
 }

@@ -131,7 +131,7 @@ func (c collector) collectLabelled(metrics *metricList) {
 	e := c.engine
 	metrics.add("info", "The server's version and role.", gauge, 1,
 		prometheus.Labels{"version": Version, "role": map[bool]string{false: "master", true: "replica"}[e.Follower()]})
-	metrics.add("slowlog_length", "Entries in the slow log.", gauge, float64(c.meters.recorder.SlowLogLen()), nil)
+	metrics.add("slowlog_length", "Entries in the slow log.", gauge, float64(c.recorder.SlowLogLen()), nil)
 	for i := range e.Keyspace.Databases() {
 		if db, label := e.Keyspace.DB(i), (prometheus.Labels{"db": strconv.Itoa(i)}); db.Len() > 0 || i == 0 {
 			deadlines, _ := db.Deadlines()

@@ -20,6 +20,7 @@ import (
 	"github.com/redpoll/redpoll/internal/acl"
 	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/config"
+	"github.com/redpoll/redpoll/internal/diagnostics"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/script"
 	"github.com/redpoll/redpoll/persistence"
@@ -89,9 +90,10 @@ type Server struct {
 	logLevel     slog.LevelVar
 	runID        string
 	started      time.Time
+	machineBytes int64
 	meters       meters
-
-	metrics *metricsServer
+	recorder     *diagnostics.Recorder
+	metrics      *metricsServer
 
 	stops      chan stopRequest
 	cancelLoad context.CancelFunc
@@ -140,20 +142,19 @@ func open(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := assemble(cfg, options)
-	if err = errors.Join(s.renameCommands(), s.users.Start()); err == nil {
-		s.usersAtStart = s.users.Directives()
-		s.sockets, err = openSockets(s.engine, options)
-	}
+	s, err := assemble(cfg, options)
 	if err != nil {
+		return nil, err
+	}
+	if s.sockets, err = openSockets(s.engine, options); err != nil {
 		s.engine.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-// assemble wires the parts of a server together.
-func assemble(cfg *config.Config, options Options) *Server {
+// assemble wires the parts of a server together. It can then run commands, but has no sockets or data.
+func assemble(cfg *config.Config, options Options) (*Server, error) {
 	s := &Server{runID: engine.NewID(), configFile: options.ConfigFile, stops: make(chan stopRequest, 1), done: make(chan struct{})}
 	s.configured = options.Configured
 	s.logLevel.Set(cfg.LogLevel)
@@ -174,8 +175,15 @@ func assemble(cfg *config.Config, options Options) *Server {
 		Stop: func() { go s.request(stopRequest{force: true, now: true}) },
 	})
 	s.node = replication.New(s.engine, s.store)
-	s.observe()
-	return s
+	s.recorder = diagnostics.New(s.engine)
+	s.engine.OnTick(s.sampleMeters)
+	s.limitMemory()
+	if err := errors.Join(s.renameCommands(), s.users.Start()); err != nil {
+		s.engine.Close()
+		return nil, err
+	}
+	s.usersAtStart = s.users.Directives()
+	return s, nil
 }
 
 // run keeps a server going until it is asked to stop and can.

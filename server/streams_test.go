@@ -6,15 +6,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
 func TestCommonStreamCommandsDoNotAllocate(t *testing.T) {
-	s := assemble(config.Default(), Options{})
-	defer s.engine.Close()
-	require.NoError(t, s.users.Start())
+	s := assembled(t, Options{})
 	s.engine.SetLog(func([]byte) {})
 	lane := s.engine.NewLane(func() {})
 	client := lane.Connect(engine.Peer{Local: true})

@@ -81,7 +81,7 @@ func (c *Config) StopsAtFailedCommand(fromMaster bool) bool {
 }
 
 var syncTuningSettings = []setting{
-	{name: "replica-ignore-maxmemory", alias: "slave-ignore-maxmemory", initial: "yes", kind: yesNo, help: "Leave eviction to the master."},
+	{name: "replica-ignore-maxmemory", alias: "slave-ignore-maxmemory", initial: "yes", kind: yesNo, only: only("yes"), help: "Leave eviction to the master."},
 	{name: "replica-ignore-disk-write-errors", initial: "no", kind: yesNo, help: "Keep following the master when the disk fails. Redpoll waits for the disk."},
 	{name: "replica-full-sync-buffer-limit", initial: "0", kind: byteSize, help: "Most of the master's stream held during a full sync."},
 	{name: "repl-disable-tcp-nodelay", initial: "no", kind: yesNo, help: "Let TCP gather small packets to replicas."},

@@ -15,10 +15,10 @@ func (e *Engine) InBackground() (done func()) {
 // Computing is InBackground for a goroutine that seldom waits for anything.
 func (e *Engine) Computing() (done func()) {
 	e.computing.Add(1)
-	e.AddBackground(1)
+	inBackground := e.InBackground()
 	return func() {
 		e.computing.Add(-1)
-		e.AddBackground(-1)
+		inBackground()
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"log/slog"
-	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -124,61 +123,6 @@ func (e *Engine) Close() {
 	e.Keyspace.Close()
 }
 
-// Config returns the settings, which must not be changed. It needs no lock.
-func (e *Engine) Config() *config.Config { return e.config.Load() }
-
-// SetConfig puts settings in force.
-func (e *Engine) SetConfig(cfg *config.Config) {
-	e.config.Store(cfg)
-	e.Keyspace.Events = cfg.KeyspaceEvents
-	e.Keyspace.SetPolicy(cfg)
-	e.updateCeiling()
-
-	const never = time.Duration(math.MaxInt64)
-	if e.slowFrom = never; cfg.SlowMicros >= 0 {
-		e.slowFrom = time.Duration(min(cfg.SlowMicros, never.Microseconds())) * time.Microsecond
-	}
-	if ms := cfg.LatencyThresholdMillis; ms > 0 && ms <= e.slowFrom.Milliseconds() {
-		e.slowFrom = time.Duration(ms) * time.Millisecond
-	}
-	e.timesAll = e.slowFrom < time.Millisecond
-}
-
-// A ConfigHook prepares for new settings. It returns what puts them in force, which may be nil, or why it cannot.
-type ConfigHook func(old, next *config.Config) (commit func(), err error)
-
-// OnConfig adds a hook for Reconfigure.
-func (e *Engine) OnConfig(hook ConfigHook) { e.configHooks = append(e.configHooks, hook) }
-
-// Reconfigure is SetConfig for CONFIG SET, which changes all or nothing.
-func (e *Engine) Reconfigure(next *config.Config) error {
-	var commits []func()
-	for _, hook := range e.configHooks {
-		commit, err := hook(e.Config(), next)
-		if err != nil {
-			return err
-		} else if commit != nil {
-			commits = append(commits, commit)
-		}
-	}
-	e.SetConfig(next)
-	for _, commit := range commits {
-		commit()
-	}
-	return nil
-}
-
-// MaxValueBytes returns the limit on one argument or string.
-func (e *Engine) MaxValueBytes() int {
-	if e.replaying {
-		return keyspace.MaxValueBytes
-	}
-	return e.maxBulk()
-}
-
-// maxBulk needs no lock.
-func (e *Engine) maxBulk() int { return int(min(e.Config().ProtoMaxBulkLen, keyspace.MaxValueBytes)) }
-
 // Do takes the lock and calls f, which runs between commands.
 func (e *Engine) Do(f func()) {
 	e.lockIdle()
@@ -212,83 +156,6 @@ func NewID() string {
 	return hex.EncodeToString(id[:])
 }
 
-// Now returns the time as last read. It stands still within a transaction.
-func (e *Engine) Now() time.Time { return e.now }
-
-// Clock returns the time afresh.
-func (e *Engine) Clock() time.Time { return e.clock() }
-
-func (e *Engine) readClock() { e.setNow(e.clock()) }
-
-func (e *Engine) setNow(now time.Time) {
-	// For a script, no deadline passes between its start and its end.
-	if e.now, e.stamp, e.clockStale = now, now, false; !e.overrun.busy {
-		e.Keyspace.SetNow(e.now.UnixMilli())
-	}
-}
-
 // OnReset adds a function that clears what a package keeps for a client, on
 // RESET and when the client goes.
 func (e *Engine) OnReset(hook func(*Client)) { e.resetHooks = append(e.resetHooks, hook) }
-
-// observer is the engine's ear on the keyspace.
-type observer struct{ *Engine }
-
-func (o observer) KeyChanged(db int, key []byte) {
-	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
-	o.blocking.signal(o.blocking.queues[dbKey{db, string(key)}])
-	o.invalidate(key, o.running)
-}
-
-func (o observer) KeyEvent(db int, key []byte, event keyspace.Event, fields [][]byte) {
-	o.OnKeyEvent(db, key, event, fields)
-}
-
-func (o observer) KeyExpired(db int, key []byte) {
-	o.log.addNamed(db, "DEL", [][]byte{key})
-	o.changedByServer(db, key)
-}
-
-func (o observer) FieldsExpired(db int, key []byte, fields [][]byte) {
-	o.log.addNamed(db, "HDEL", append([][]byte{key}, fields...))
-	o.changedByServer(db, key)
-}
-
-func (e *Engine) changedByServer(db int, key []byte) {
-	if e.Keyspace.Watched {
-		e.abortWatchers(e.watchers[dbKey{db, string(key)}])
-		e.blocking.signal(e.blocking.queues[dbKey{db, string(key)}])
-		e.invalidate(key, nil)
-	}
-}
-
-// updateWatched lets the keyspace skip the observer while no one waits on a key.
-func (e *Engine) updateWatched() {
-	e.Keyspace.Watched = len(e.watchers) > 0 || len(e.blocking.queues) > 0 || e.tracker.clients > 0
-}
-
-// Flush empties a database.
-func (e *Engine) Flush(db *keyspace.DB) {
-	e.abortWatchersOf(db, db)
-	db.Flush()
-	e.signalAll(db, db)
-	e.invalidateAll()
-}
-
-// Swap exchanges the keys of two databases.
-func (e *Engine) Swap(a, b *keyspace.DB) {
-	if a != b {
-		e.abortWatchersOf(a, b)
-		e.invalidateAll()
-	}
-	a.Swap(b)
-	e.signalAll(a, b)
-}
-
-func (e *Engine) signalAll(a, b *keyspace.DB) {
-	for key, queue := range e.blocking.queues {
-		if key.db == a.Index || key.db == b.Index {
-			e.blocking.signal(queue)
-		}
-	}
-}

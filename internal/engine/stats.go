@@ -2,9 +2,11 @@ package engine
 
 import (
 	"errors"
+	"math"
 	"strings"
 	"time"
 
+	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/histogram"
 	"github.com/redpoll/redpoll/internal/keyspace"
 )
@@ -63,6 +65,18 @@ func (e *Engine) StatsOf(command *Command) *CommandStats {
 func (e *Engine) ResetStats() {
 	e.Stats, e.Keyspace.Stats, e.tracker.flushed = Stats{}, keyspace.Stats{}, 0
 	clear(e.commandStats[:])
+}
+
+// setTiming finds the least duration that SLOWLOG or LATENCY wants to hear of.
+func (e *Engine) setTiming(cfg *config.Config) {
+	const never = time.Duration(math.MaxInt64)
+	if e.slowFrom = never; cfg.SlowMicros >= 0 {
+		e.slowFrom = time.Duration(min(cfg.SlowMicros, never.Microseconds())) * time.Microsecond
+	}
+	if ms := cfg.LatencyThresholdMillis; ms > 0 && ms <= e.slowFrom.Milliseconds() {
+		e.slowFrom = time.Duration(ms) * time.Millisecond
+	}
+	e.timesAll = e.slowFrom < time.Millisecond
 }
 
 func (e *Engine) isTimed(command *Command, stats *CommandStats) bool {

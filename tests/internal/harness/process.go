@@ -45,7 +45,7 @@ func (l *processLog) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.text.Write(p)
-	if !l.isReady && strings.Contains(strings.ToLower(l.text.String()), "Ready to accept connections") {
+	if !l.isReady && strings.Contains(strings.ToLower(l.text.String()), "ready to accept connections") {
 		l.isReady = true
 		close(l.ready)
 	}

@@ -72,11 +72,9 @@ func result(L *lua.LState, value lua.LValue) int {
 }
 
 // tagged returns a table of one field, which is how Lua spells most types of reply.
-func (in *interpreter) tagged(field string, value lua.LValue) *lua.LTable {
+func (in *interpreter) tagged(field lua.LValue, value lua.LValue) *lua.LTable {
 	in.Charge(codec.TableBytes)
-	t := in.L.CreateTable(0, 1)
-	t.RawSetString(field, value)
-	return t
+	return vm.NewRecord(field, value)
 }
 
 // errorTable takes a text's first word for its code, unless it is the only one.
@@ -86,7 +84,7 @@ func (in *interpreter) errorTable(text string) *lua.LTable {
 	if !found {
 		code, message = "ERR", text
 	}
-	return in.tagged("err", lua.LString(code+" "+strings.Trim(message, "\r\n")))
+	return in.tagged(lua.LString("err"), lua.LString(code+" "+strings.Trim(message, "\r\n")))
 }
 
 func (in *interpreter) raise(message string) { vm.Raise(in.errorTable("ERR " + message)) }
@@ -160,8 +158,9 @@ func (in *interpreter) call(L *lua.LState, raises bool) int {
 		}
 		return result(L, in.errorTable("ERR "+problem))
 	}
-	limit := int(in.maxMemory())
-	reply, fits := in.script.Call(args, limit)
+	var reply []byte
+	var fits bool
+	vm.InHost(func() { reply, fits = in.script.Call(args, int(in.maxMemory())) })
 	if !fits {
 		in.Fit(math.MaxInt)
 	}
@@ -207,7 +206,7 @@ func (in *interpreter) statusReply(L *lua.LState) int {
 	if L.GetTop() != 1 || L.Get(1).Type() != lua.LTString {
 		return result(L, in.errorTable(errReplyArguments))
 	}
-	return result(L, in.tagged("ok", L.Get(1)))
+	return result(L, in.tagged(lua.LString("ok"), L.Get(1)))
 }
 
 func (in *interpreter) sha1hex(L *lua.LState) int {

@@ -23,6 +23,7 @@ type interpreter struct {
 	*vm.VM
 	engine *engine.Engine
 	codecs *codec.Libraries
+	recent recentStrings
 
 	// Of the run that is under way.
 	running *program
@@ -100,6 +101,9 @@ func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
 	in.running, in.script, in.resp3 = p, script, false
 	in.codecs.Reset()
 	defer in.endRun()
+	for _, arg := range c.Args[3:] {
+		in.Expect(len(arg))
+	}
 
 	var value lua.LValue
 	var failure *vm.Error
@@ -110,8 +114,8 @@ func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
 		}
 		value, failure = in.Run(p.entry, in.listOf(in.request[3:3+keys]), in.listOf(in.request[3+keys:]))
 	} else {
-		in.keys.fill(c.Args[3 : 3+keys])
-		in.argv.fill(c.Args[3+keys:])
+		in.keys.fill(c.Args[3 : 3+keys], &in.recent)
+		in.argv.fill(c.Args[3+keys:], &in.recent)
 		value, failure = in.Run(p.entry)
 	}
 	if failure != nil {
@@ -152,9 +156,9 @@ func (in *interpreter) newReusedTable(global string) *reusedTable {
 
 const reusedElements = 16
 
-func (t *reusedTable) fill(args [][]byte) {
+func (t *reusedTable) fill(args [][]byte, recent *recentStrings) {
 	for _, arg := range args {
-		t.table.Append(lua.LString(arg))
+		t.table.Append(recent.stringOf(arg))
 	}
 }
 

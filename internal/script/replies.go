@@ -23,10 +23,10 @@ func (r *replyReader) value() lua.LValue {
 	r.rest = r.rest[end+2:]
 	switch kind {
 	case '+':
-		return r.tagged("ok", r.text(line))
+		return r.tagged(lua.LString("ok"), r.text(line))
 	case '-':
 		failure := r.errorTable(string(line))
-		failure.RawSetString(countedField, lua.LTrue)
+		r.Set(r.state, failure, lua.LString(countedField), lua.LTrue)
 		return failure
 	case '_':
 		return lua.LNil
@@ -34,9 +34,9 @@ func (r *replyReader) value() lua.LValue {
 		return lua.LBool(line[0] == 't')
 	case ',':
 		number, _ := vm.ParseNumber(string(line))
-		return r.tagged("double", lua.LNumber(number))
+		return r.tagged(lua.LString("double"), lua.LNumber(number))
 	case '(':
-		return r.tagged("big_number", r.text(line))
+		return r.tagged(lua.LString("big_number"), r.text(line))
 	}
 	switch n, _ := numeric.ParseInt(line); {
 	case kind == ':':
@@ -58,13 +58,13 @@ func (r *replyReader) sized(kind byte, n int) lua.LValue {
 		return r.text(r.take(n))
 	case '=':
 		text := r.take(n)
-		verbatim := r.tagged("string", r.text(text[len("txt:"):]))
-		verbatim.RawSetString("format", r.text(text[:len("txt")]))
-		return r.tagged("verbatim_string", verbatim)
+		verbatim := r.tagged(lua.LString("string"), r.text(text[len("txt:"):]))
+		r.Set(r.state, verbatim, lua.LString("format"), r.text(text[:len("txt")]))
+		return r.tagged(lua.LString("verbatim_string"), verbatim)
 	case '%':
-		return r.tagged("map", r.entries(n, true))
+		return r.tagged(lua.LString("map"), r.entries(n, true))
 	case '~':
-		return r.tagged("set", r.entries(n, false))
+		return r.tagged(lua.LString("set"), r.entries(n, false))
 	case '|': // Attributes precede the reply, and Lua does not see them.
 		r.entries(n, true)
 		return r.value()
@@ -84,7 +84,7 @@ func (r *replyReader) take(size int) []byte {
 
 func (r *replyReader) text(text []byte) lua.LValue {
 	r.Charge(len(text))
-	return lua.LString(text)
+	return r.recent.stringOf(text)
 }
 
 func (r *replyReader) entries(n int, withValues bool) lua.LValue {

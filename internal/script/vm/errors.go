@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,21 @@ func (e *Error) Error() string { return Describe(e.Value) }
 
 func killed() *Error      { return &Error{Kind: Killed, Value: lua.LString("script killed")} }
 func outOfMemory() *Error { return &Error{Kind: OutOfMemory, Value: lua.LString("not enough memory")} }
+
+// A hostFault is a panic that no protected call may stop. It carries its stack,
+// which would be lost on the way out of a coroutine.
+type hostFault string
+
+// InHost runs code that changes the host's data. A panic there may have left the
+// data half changed, so it passes through Run instead of becoming an error.
+func InHost(work func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			panic(hostFault(fmt.Sprintf("%v\n\n%s", cause, debug.Stack())))
+		}
+	}()
+	work()
+}
 
 // Raise throws any value as it is, like lua_error.
 func Raise(value lua.LValue) { panic(&Error{Value: value}) }

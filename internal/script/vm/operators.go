@@ -152,7 +152,8 @@ func arithmetic(op int, a, b float64) float64 {
 
 func (v *VM) arithmeticHelper(op int, event string) *lua.LFunction {
 	return newHelper(func(L *lua.LState) int {
-		a, b := L.Get(1), L.Get(-1)
+		args := arguments(L)
+		a, b := args[0], args[len(args)-1]
 		if x, ok := ToNumber(a); ok {
 			if y, ok := ToNumber(b); ok {
 				return result(L, lua.LNumber(arithmetic(op, x, y)))

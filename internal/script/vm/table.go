@@ -47,6 +47,17 @@ func GetInt(t *lua.LTable, i int) lua.LValue {
 	return lua.LNil
 }
 
+// NewRecord returns a table of one field, whose name is a string. It counts as given to Set.
+func NewRecord(name, value lua.LValue) *lua.LTable {
+	record := &struct {
+		table lua.LTable
+		keys  [1]lua.LValue
+	}{lua.LTable{Metatable: lua.LNil}, [1]lua.LValue{name}}
+	fields := fieldsOf(&record.table)
+	fields.keys, fields.strdict = record.keys[:], map[string]lua.LValue{string(name.(lua.LString)): value}
+	return &record.table
+}
+
 // Len returns #t.
 func Len(t *lua.LTable) int { return t.Len() }
 

@@ -95,6 +95,9 @@ func caught(failure *Error) lua.LValue {
 }
 
 func describe(L *lua.LState, cause any) *Error {
+	if _, fatal := cause.(hostFault); fatal {
+		panic(cause)
+	}
 	failure, ok := cause.(*Error)
 	switch {
 	case ok:

@@ -236,3 +236,23 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+func TestNoScriptCatchesAPanicOfTheHost(t *testing.T) {
+	for _, source := range []string{
+		`(...)()`,
+		`pcall(pcall, ...)`,
+		`xpcall(..., function() end)`,
+		`xpcall(error, ...)`,
+		`coroutine.resume(coroutine.create(function(command) pcall(command) end), ...)`,
+	} {
+		m := newMachine(t, smallMemory, 0)
+		command := m.L.NewFunction(func(*lua.LState) int {
+			vm.InHost(func() { panic("half changed") })
+			return 0
+		})
+		func() {
+			defer func() { require.Contains(t, recover(), "half changed", source) }()
+			_, _ = m.Run(m.function(source), command)
+		}()
+	}
+}

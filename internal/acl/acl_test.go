@@ -92,7 +92,7 @@ func TestForeignRulesWidenNothing(t *testing.T) {
 	r := started(t, "mod allkeys alldbs "+rules, "some allkeys +@all +get|k db=1,2", "none allkeys +@all resetdbs (+get ~k)")
 	assert.Contains(t, r.fileText(), rules)
 	assert.Contains(t, r.fileText(), "db=1,2")
-	for name, want := range map[string][]string{"mod": {"get"}, "some": nil, "none": {"get"}} {
+	for name, want := range map[string][]string{"mod": {"get", "module|list"}, "some": nil, "none": {"get"}} {
 		var allowed []string
 		for command := range r.engine.Commands.Each {
 			_, args := r.request("get k 1 1 1 1 1 1")

@@ -3,7 +3,6 @@ package commands
 import (
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
-	"github.com/redpoll/redpoll/internal/numeric"
 )
 
 var inspectedKey = engine.Key(2, inspect)
@@ -56,47 +55,8 @@ func objectFrequency(c *call, e *keyspace.Entry) error {
 }
 
 func objectEncoding(c *call, e *keyspace.Entry) error {
-	c.Reply.String(Encoding(e))
+	c.Reply.String(encodingUnder(c.Engine.Config(), e))
 	return nil
-}
-
-// Encoding returns what OBJECT ENCODING gives for a key that exists.
-func Encoding(e *keyspace.Entry) string {
-	either := func(compact bool, otherwise string) string {
-		if compact {
-			return "listpack"
-		}
-		return otherwise
-	}
-	if e.Kind() == keyspace.Stream {
-		return "stream"
-	}
-	if list, err := e.List(); err == nil {
-		return either(list.Compact(), "quicklist")
-	}
-	if h, err := e.Hash(); err == nil && h.Timed() && h.Compact() {
-		return "listpackex"
-	} else if err == nil {
-		return either(h.Compact(), "hashtable")
-	}
-	if z, err := e.SortedSet(); err == nil {
-		return either(z.Compact(), "skiplist")
-	}
-	if s, err := e.Set(); err == nil && s.Integers() {
-		return "intset"
-	} else if err == nil {
-		return either(s.Compact(), "hashtable")
-	}
-	// Redis embeds a string that shares a cache line with its key.
-	const maxEmbeddedBytes = 41
-	switch _, isInt := numeric.ParseInt(e.Bytes()); {
-	case e.Edited():
-	case isInt:
-		return "int"
-	case len(e.Name())+len(e.Bytes()) <= maxEmbeddedBytes:
-		return "embstr"
-	}
-	return "raw"
 }
 
 func memoryUsage(c *call) error {

@@ -103,7 +103,9 @@ func sortKey(c *call) error {
 		return err
 	}
 	// What is stored must not depend on a hash table's order, or a replica would differ.
-	if q.byElement = q.storeAt != 0 && e.Kind() == keyspace.Set; q.byElement && q.unsorted {
+	// Redis keeps that order from scripts too.
+	q.byElement = q.storeAt != 0 && e.Kind() == keyspace.Set
+	if q.unsorted && (q.byElement || e.Kind() == keyspace.Set && c.InScript()) {
 		q.unsorted, q.alpha, q.by = false, true, nil
 	}
 	items := make([]sortItem, 0, fewSortItems)

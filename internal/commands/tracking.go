@@ -64,7 +64,7 @@ func clientTracking(c *call) error {
 	case t.Broadcast && (t.OptIn || t.OptOut):
 		return engine.Error("ERR OPTIN and OPTOUT are not compatible with BCAST")
 	case t.OptIn && t.OptOut:
-		return engine.Error("ERR You can't use both OPTIN and OPTOUT")
+		return engine.Error("ERR You can't specify both OPTIN mode and OPTOUT mode")
 	case old != nil && (t.OptIn && old.OptOut || t.OptOut && old.OptIn):
 		return engine.Error("ERR You can't switch OPTIN/OPTOUT mode before disabling tracking for this client, and then re-enabling it with a different mode.")
 	}

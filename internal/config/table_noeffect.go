@@ -3,20 +3,7 @@ package config
 import "math"
 
 var encodingSettings = []setting{
-	{name: "hash-max-listpack-entries", alias: "hash-max-ziplist-entries", initial: "512", kind: longCount,
-		help: "Most fields in a packed hash."},
-	{name: "hash-max-listpack-value", alias: "hash-max-ziplist-value", initial: "64", kind: byteSize,
-		help: "Longest field or value in a packed hash."},
-	{name: "list-max-listpack-size", alias: "list-max-ziplist-size", initial: "-2", kind: integer(math.MinInt32, math.MaxInt32),
-		help: "Capacity of one block of a list."},
 	{name: "list-compress-depth", initial: "0", kind: count, help: "Blocks left uncompressed at each end of a list."},
-	{name: "set-max-intset-entries", initial: "512", kind: longCount, help: "Most members in a packed set of integers."},
-	{name: "set-max-listpack-entries", initial: "128", kind: longCount, help: "Most members in a packed set."},
-	{name: "set-max-listpack-value", initial: "64", kind: longCount, help: "Longest member of a packed set."},
-	{name: "zset-max-listpack-entries", alias: "zset-max-ziplist-entries", initial: "128", kind: longCount,
-		help: "Most members in a packed sorted set."},
-	{name: "zset-max-listpack-value", alias: "zset-max-ziplist-value", initial: "64", kind: byteSize,
-		help: "Longest member of a packed sorted set."},
 	{name: "array-slice-size", initial: "4096", kind: sliceSize, help: "Elements in one slice of an array."},
 	{name: "array-sparse-kmax", initial: "10", kind: integer(0, 256), help: "Population at which an array slice turns dense."},
 	{name: "array-sparse-kmin", initial: "5", kind: integer(0, 256), help: "Population at which an array slice turns sparse."},

@@ -146,6 +146,9 @@ func (e *Engine) postpone(c *Client, r *request) bool {
 	if r.command == nil || c.internal || c.Role != RoleNormal {
 		return false
 	}
+	if !r.command.Accepts(len(r.args)) || c.NeedsAuth() && r.command.Flags&NoAuth == 0 {
+		return false // It is refused at once.
+	}
 	held := Write
 	if e.Paused() || r.command.Flags&Scripted != 0 {
 		held |= Replicated

@@ -130,8 +130,10 @@ func (e *Engine) startWaiting(w *waiter) {
 	e.updateWatched()
 }
 
-// waitsOnOthers reports whether the client is blocked for as long as others please.
-func (c *Client) waitsOnOthers() bool { return c.waiter != nil && c.waiter.timedOut != nil }
+// waitsOnOthers reports whether the client is blocked or paused for as long as others please.
+func (c *Client) waitsOnOthers() bool {
+	return c.waiter != nil && c.waiter.timedOut != nil || c.postponed && c.engine.Paused()
+}
 
 // stuck reports whether the client can run nothing for now.
 func (c *Client) stuck() bool { return c.waiter != nil || c.postponed || c.overran }
@@ -185,7 +187,7 @@ func (e *Engine) retry(w *waiter) {
 // Unblock ends a client's wait with an error, or if that is nil as a timeout
 // would. It reports whether the client was waiting.
 func (e *Engine) Unblock(c *Client, err error) bool {
-	if !c.waitsOnOthers() {
+	if c.waiter == nil || !c.waitsOnOthers() {
 		return false
 	}
 	Suspension{c.waiter}.Resume(err, c.waiter.timedOut)
@@ -260,9 +262,19 @@ func (e *Engine) timeOutWaiters() int64 {
 // on how many keys they wait. As in Redis, those that a pause holds count too.
 func (e *Engine) Blocked() (clients, timed, keys int) {
 	for _, c := range e.admission.postponed {
-		if !c.killed {
+		if !c.closing {
 			clients++
 		}
 	}
 	return clients + e.blocking.waiters, e.blocking.timeouts.Len(), len(e.blocking.queues)
+}
+
+// KeysAwaitedByGroups returns how many keys have a waiter that their deletion would wake.
+func (e *Engine) KeysAwaitedByGroups() (keys int) {
+	for _, queue := range e.blocking.queues {
+		if queue.keen > 0 {
+			keys++
+		}
+	}
+	return keys
 }

@@ -163,3 +163,9 @@ func (e *Engine) KillScript(function bool) error {
 		return nil
 	}
 }
+
+// InScript reports whether a script made the call.
+func (c *Call) InScript() bool {
+	e := c.Engine
+	return e.depth > 1 && e.calls[e.depth-2].Command.Flags&Scripted != 0
+}

@@ -62,7 +62,8 @@ func (s *Server) configSet(c *engine.Call) error {
 }
 
 func configSecrets(args [][]byte) (positions []int) {
-	for i := 3; i < len(args); i += 2 {
+	step := 2 - len(args)%2 // With a word missing, any may be a name.
+	for i := 3; i < len(args); i += step {
 		if config.IsSecret(string(args[i-1])) {
 			positions = append(positions, i)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 )
 
@@ -62,7 +63,7 @@ func (s *Server) infoServer(r *report) {
 	r.count("arch_bits", strconv.IntSize)
 	r.text("go_version", runtime.Version())
 	r.count("process_id", os.Getpid())
-	r.text("process_supervised", "no")
+	r.text("process_supervised", map[bool]string{false: "no", true: "systemd"}[config.Supervised(s.engine.Config().Value)])
 	r.text("run_id", s.runID)
 	r.count("tcp_port", cmp.Or(s.engine.Config().Port, s.engine.Config().TLSPort))
 	r.number("server_time_usec", now.UnixMicro())
@@ -103,11 +104,16 @@ func (s *Server) infoClients(r *report) {
 	r.count("clients_in_timeout_table", timed)
 	r.count("total_watched_keys", s.engine.WatchedKeys())
 	r.count("total_blocking_keys", blockingKeys)
+	r.count("total_blocking_keys_on_nokey", s.engine.KeenKeys())
 }
 
 func (s *Server) infoPersistence(r *report) {
 	for _, field := range s.store.Status() {
 		r.text(field.Name, cmp.Or(field.Text, strconv.FormatInt(field.Number, 10)))
+	}
+	// Nothing is forked, so no page is copied on a write.
+	for _, name := range []string{"current_cow_peak", "current_cow_size", "rdb_last_cow_size", "aof_last_cow_size", "module_fork_in_progress"} {
+		r.count(name, 0)
 	}
 }
 

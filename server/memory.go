@@ -2,22 +2,14 @@ package server
 
 import (
 	"fmt"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"strconv"
 
 	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/machine"
 )
-
-// residentBytes is 0 on a system that does not say.
-func residentBytes() int64 {
-	var total, resident int64
-	statm, _ := os.ReadFile("/proc/self/statm")
-	_, _ = fmt.Sscan(string(statm), &total, &resident)
-	return resident * int64(os.Getpagesize())
-}
 
 // A memoryState is what INFO and MEMORY STATS both show.
 type memoryState struct {
@@ -28,8 +20,8 @@ type memoryState struct {
 func (s *Server) memoryState() memoryState {
 	s.engine.RecountMemory()
 	use := s.engine.MemoryUse()
-	s.meters.peakBytes = max(s.meters.peakBytes, use.Total())
-	return memoryState{use, use.Total(), s.meters.peakBytes, s.engine.Keyspace.Store.Heap.Footprint(), residentBytes()}
+	s.notePeak()
+	return memoryState{use, use.Total(), s.meters.peakBytes, s.engine.Keyspace.Store.Heap.Footprint(), machine.ResidentBytes()}
 }
 
 func (s *Server) infoMemory(r *report) {
@@ -39,6 +31,7 @@ func (s *Server) infoMemory(r *report) {
 		r.bytes("used_memory_rss", m.resident)
 	}
 	r.bytes("used_memory_peak", m.peak)
+	r.number("used_memory_peak_time", s.meters.peakAt.Unix())
 	r.percent("used_memory_peak_perc", m.used, m.peak)
 	r.number("used_memory_overhead", m.used-m.Data)
 	r.count("used_memory_startup", 0)
@@ -47,8 +40,13 @@ func (s *Server) infoMemory(r *report) {
 	r.number("allocator_allocated", heap.Used())
 	r.number("allocator_active", m.footprint)
 	r.number("allocator_resident", m.footprint)
-	r.bytes("total_system_memory", s.machineBytes)
+	r.bytes("total_system_memory", machine.TotalBytes())
 	scripts := s.scripts.Stats()
+	// Between runs, Lua holds only what it has compiled.
+	r.bytes("used_memory_lua", int64(scripts.ScriptBytes))
+	r.number("used_memory_vm_eval", int64(scripts.ScriptBytes))
+	r.number("used_memory_vm_functions", int64(scripts.LibraryBytes))
+	r.bytes("used_memory_vm_total", s.scriptBytes())
 	r.number("used_memory_scripts_eval", int64(scripts.ScriptBytes))
 	r.count("number_of_cached_scripts", scripts.Scripts)
 	r.count("number_of_functions", scripts.Functions)
@@ -61,14 +59,18 @@ func (s *Server) infoMemory(r *report) {
 	r.ratio("allocator_frag_ratio", share(m.footprint, heap.Used()))
 	r.number("allocator_frag_bytes", m.footprint-heap.Used())
 	if m.resident > 0 {
+		r.ratio("rss_overhead_ratio", share(m.resident, m.footprint))
+		r.number("rss_overhead_bytes", m.resident-m.footprint)
 		r.ratio("mem_fragmentation_ratio", share(m.resident, m.used))
 		r.number("mem_fragmentation_bytes", m.resident-m.used)
 	}
 	r.number("mem_not_counted_for_evict", m.Replicas)
 	r.number("mem_replication_backlog", s.node.BacklogBytes())
+	r.number("mem_total_replication_buffers", s.node.BacklogBytes())
 	r.number("mem_aof_buffer", s.store.QueuedBytes())
 	r.number("mem_clients_slaves", m.Replicas)
 	r.number("mem_clients_normal", m.Clients)
+	r.count("mem_cluster_links", 0)
 	r.text("mem_allocator", "redpoll")
 	r.count("lazyfree_pending_objects", s.engine.Keyspace.Garbage())
 }

@@ -1,6 +1,6 @@
 package server
 
-import "github.com/KimMachineGun/automemlimit/memlimit"
+import "github.com/redpoll/redpoll/internal/machine"
 
 // limitMemory tells the engine what else counts towards maxmemory, and what limit applies without one.
 func (s *Server) limitMemory() {
@@ -8,23 +8,12 @@ func (s *Server) limitMemory() {
 	e.CountMemory(s.scriptBytes)
 	// What replicas have yet to read of the backlog is left out, since evicting would only add to it.
 	e.CountMemory(func() int64 { return min(s.node.BacklogBytes(), e.Config().BacklogBytes) })
-	available, machine := availableMemory()
-	s.machineBytes = machine
-	e.DeriveLimit(deriveLimit(available))
+	e.DeriveLimit(deriveLimit(machine.AvailableBytes()))
 }
 
 func (s *Server) scriptBytes() int64 {
 	stats := s.scripts.Stats()
 	return int64(stats.ScriptBytes + stats.LibraryBytes)
-}
-
-// availableMemory returns the cgroup's limit or the machine's memory, whichever is less, or 0 if neither is known.
-func availableMemory() (available, machine int64) {
-	system, _ := memlimit.FromSystem()
-	if group, err := memlimit.FromCgroup(); err == nil && (system == 0 || group < system) {
-		return int64(group), int64(system)
-	}
-	return int64(system), int64(system)
 }
 
 // deriveLimit leaves room for the allocator's holes, for snapshots' buffers and for the program itself.

@@ -1,38 +1,58 @@
 package server
 
-import "time"
+import (
+	"time"
+
+	"github.com/redpoll/redpoll/internal/engine"
+)
 
 // meters holds the figures of INFO that come from watching others over time.
 type meters struct {
 	samples   [16]sample // a ring
 	taken     int
 	peakBytes int64
+	peakAt    time.Time
 }
 
 type sample struct {
-	at                                time.Time
-	commands, inputBytes, outputBytes int64
+	at time.Time
+	engine.Stats
 }
 
 func (s *Server) sampleMeters() {
-	m, stats := &s.meters, &s.engine.Stats
-	m.samples[m.taken%len(m.samples)] = sample{s.engine.Now(), stats.Commands, stats.InputBytes, stats.OutputBytes}
+	m := &s.meters
+	m.samples[m.taken%len(m.samples)] = sample{s.engine.Now(), s.engine.Stats}
 	m.taken++
-	m.peakBytes = max(m.peakBytes, s.engine.MemoryUse().Total())
+	s.notePeak()
 }
 
-// perSecond returns how fast the counters have lately grown.
-func (m *meters) perSecond() (commands, inputBytes, outputBytes float64) {
+func (s *Server) notePeak() {
+	if used := s.engine.MemoryUse().Total(); used > s.meters.peakBytes || s.meters.peakAt.IsZero() {
+		s.meters.peakBytes, s.meters.peakAt = used, s.engine.Now()
+	}
+}
+
+// rates are how much counters have lately grown in a second.
+type rates struct{ commands, inputBytes, outputBytes, masterBytes, replicaBytes float64 }
+
+func (m *meters) perSecond() rates {
 	if m.taken == 0 {
-		return 0, 0, 0
+		return rates{}
 	}
 	newest, oldest := m.samples[(m.taken-1)%len(m.samples)], m.samples[max(m.taken-len(m.samples), 0)%len(m.samples)]
 	seconds := newest.at.Sub(oldest.at).Seconds()
 	if seconds <= 0 {
-		return 0, 0, 0
+		return rates{}
 	}
-	return float64(newest.commands-oldest.commands) / seconds, float64(newest.inputBytes-oldest.inputBytes) / seconds,
-		float64(newest.outputBytes-oldest.outputBytes) / seconds
+	// The end of loading starts some counters again.
+	rate := func(now, before int64) float64 { return float64(max(now-before, 0)) / seconds }
+	return rates{
+		commands:     rate(newest.Commands, oldest.Commands),
+		inputBytes:   rate(newest.InputBytes, oldest.InputBytes),
+		outputBytes:  rate(newest.OutputBytes, oldest.OutputBytes),
+		masterBytes:  rate(newest.MasterBytes, oldest.MasterBytes),
+		replicaBytes: rate(newest.ReplicaBytes, oldest.ReplicaBytes),
+	}
 }
 
 func (s *Server) resetStats() {

@@ -114,13 +114,24 @@ func (c collector) collectFields(metrics *metricList) {
 			f.value = states[f.value]
 		}
 		switch value, err := strconv.ParseFloat(f.value, 64); {
-		case err != nil || strings.Contains(f.name, "replid") || f.name == "master_host":
+		case err != nil || unmeasured.MatchString(f.name):
 		case f.total:
 			metrics.add(strings.TrimPrefix(f.name, "total_")+"_total", "INFO's "+f.name+".", prometheus.CounterValue, value, nil)
 		default:
-			metrics.add(f.name, "INFO's "+f.name+".", prometheus.GaugeValue, value, nil)
+			metrics.add(gaugeName(f.name), "INFO's "+f.name+".", prometheus.GaugeValue, value, nil)
 		}
 	}
+}
+
+// unmeasured matches the fields that may only look like numbers, and the rates, which Prometheus works out itself.
+var unmeasured = regexp.MustCompile(`replid|_id$|_host$|^instantaneous_`)
+
+// gaugeName spells units out, and leaves the ending _total to counters.
+func gaugeName(field string) string {
+	if stem, found := strings.CutSuffix(field, "_sec"); found {
+		return stem + "_seconds"
+	}
+	return strings.TrimSuffix(field, "_total")
 }
 
 // codeWord keeps out of the labels whatever else a script may have put first in an error.

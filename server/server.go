@@ -90,7 +90,6 @@ type Server struct {
 	logLevel     slog.LevelVar
 	runID        string
 	started      time.Time
-	machineBytes int64
 	meters       meters
 	recorder     *diagnostics.Recorder
 	metrics      *metricsServer
@@ -124,7 +123,7 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 	s.metrics, err = s.serveMetrics()
 	go s.run(recovered)
 	if err == nil {
-		err = s.store.Recover(ctx)
+		err = s.recoverData(ctx)
 	}
 	if recovered <- err; err != nil {
 		<-s.done

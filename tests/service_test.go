@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/redpoll/redpoll/server"
 	"github.com/redpoll/redpoll/tests/internal/harness"
 )
 
@@ -122,9 +123,40 @@ func TestReadinessNotice(t *testing.T) {
 	t.Cleanup(func() { _ = cmd.Process.Kill() })
 	await("READY=1")
 	assert.Equal(t, strconv.Itoa(cmd.Process.Pid), s.Dial(t).Info("process_id"), "supervised overrides daemonize")
+	assert.Equal(t, "systemd", s.Dial(t).Info("process_supervised"))
 	require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
 	await("STOPPING=1")
 	require.NoError(t, cmd.Wait())
+}
+
+func TestLoadFromLeftInPlaceLosesNothing(t *testing.T) {
+	t.Parallel()
+	dir, choice := t.TempDir(), harness.Settings{"load-from": "rdb"}
+	harness.Redpoll.Start(t, dir, nil).Shutdown("SAVE")
+	p := harness.Redpoll.Start(t, dir, choice)
+	p.Dial(t).Must("SET", "k", "v")
+	p.Kill()
+	assert.Contains(t, harness.Redpoll.Refusal(t, dir, choice), "start without that setting")
+	p = harness.Redpoll.Start(t, dir, nil)
+	p.Dial(t).Expect(`"v"`, "GET", "k")
+	p.Shutdown("SAVE")
+	harness.Redpoll.Start(t, dir, choice).Dial(t).Expect(`"v"`, "GET", "k")
+}
+
+func TestRewriteLeavesOutTheDerivedLimit(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "redis.conf")
+	require.NoError(t, os.WriteFile(path, nil, 0o600))
+	srv, err := server.New(server.Options{ConfigFile: path})
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, srv.Close()) }()
+	c := harness.Server{Network: "tcp", Address: srv.Addr().String()}.Dial(t)
+	require.NotEqual(t, "0", c.Info("maxmemory_effective"))
+	c.Must("CONFIG", "SET", "timeout", "70")
+	c.Must("CONFIG", "REWRITE")
+	text := string(readFile(t, path))
+	assert.Contains(t, text, "timeout 70")
+	assert.NotContains(t, text, "maxmemory")
 }
 
 func TestOOMScore(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 func main() {
 	// Losing the terminal or the reader of the log must not lose the data.
 	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
+	go paceCollector()
 	os.Exit(run(context.Background(), os.Args, os.Stdout, os.Stderr))
 }
 

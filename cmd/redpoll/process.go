@@ -10,6 +10,7 @@ import (
 
 	"github.com/coreos/go-systemd/v22/daemon"
 
+	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/logging"
 )
 
@@ -50,7 +51,7 @@ func (p *process) configure(setting settings) error {
 var errWantsDaemon = errors.New("the server is to run in the background")
 
 func (p *process) begin(setting settings) error {
-	p.begun, p.supervised = true, setting("supervised") != "no" && os.Getenv("NOTIFY_SOCKET") != ""
+	p.begun, p.supervised = true, config.Supervised(setting)
 	if setting("daemonize") == "yes" && !p.supervised && !isDaemon() {
 		return errWantsDaemon
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"os"
 	"slices"
 )
 
@@ -21,6 +22,11 @@ var serviceSettings = []setting{
 	{name: "oom-score-adj", initial: "no", kind: oneOf("no", "yes", "relative", "absolute"),
 		help: "Steer Linux's out-of-memory killer; yes and relative add to the score that the process began with."},
 	{name: "oom-score-adj-values", initial: "0 200 800", kind: oomScores, help: "Its scores for a master and a replica. The third is unused."},
+}
+
+// Supervised reports whether systemd awaits the process's reports, given the settings by name.
+func Supervised(setting func(name string) string) bool {
+	return setting("supervised") != "no" && os.Getenv("NOTIFY_SOCKET") != ""
 }
 
 // CheckEmbedded refuses the settings that a server cannot honour inside another's program.

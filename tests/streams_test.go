@@ -223,3 +223,35 @@ func TestStreamContentTokensAreThoseOfRedis(t *testing.T) {
 	redpoll.Expect(id.String(), add...)
 	redpoll.Expect("(integer) 1", "XLEN", "s")
 }
+
+// Redis 7.0 and Valkey refuse ACKED, and must lose the same entries without it.
+func TestTrimsThatLeaveGapsReplicate(t *testing.T) {
+	t.Parallel()
+	master := embedMember(t, harness.Config{Settings: smallBlocks})
+	replicas := []*member{embedMember(t, harness.Config{})}
+	for _, peer := range harness.Peers {
+		replicas = append(replicas, startMember(t, peer, nil))
+	}
+	for _, replica := range replicas {
+		replica.follow(master)
+	}
+	for _, trim := range []command{{"XTRIM", "s", "MAXLEN", "0", "ACKED"}, {"XADD", "s", "ACKED", "MINID", "250", "999", "f", "v"}} {
+		master.Must("DEL", "s")
+		for i := range 300 {
+			master.Must("XADD", "s", strconv.Itoa(i+1), "f", "v")
+		}
+		master.Must("XGROUP", "CREATE", "s", "g", "$")
+		master.Must("XCLAIM", "s", "g", "c", "0", "20", "30", "FORCE")
+		master.Must(trim...)
+		want := master.Must("XRANGE", "s", "-", "+")
+		require.Less(t, len(want.Elems), 100)
+		require.Equal(t, []string{"20-0", "f", "v", "30-0"}, want.Texts()[:4])
+		master.reach(replicas...)
+		for _, replica := range replicas {
+			if replica.Expect(want.String(), "XRANGE", "s", "-", "+"); replica.program == harness.Redpoll || replica.program == harness.Redis {
+				master.requireCopies(replica)
+			}
+		}
+	}
+	master.requireSyncs(len(replicas), 0)
+}

@@ -3,6 +3,7 @@ package commands
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/redpoll/redpoll/datatypes/stream"
 	"github.com/redpoll/redpoll/internal/engine"
@@ -219,19 +220,37 @@ func logAdd(c *call, o *addOptions, t trimmed, id []byte) {
 	} else if o.producer != nil {
 		args = append(args, logWord(c, "IDMPAUTO"), o.producer)
 	}
-	if t.removed > 0 {
-		if args = append(args, logWord(c, "MAXLEN"), c.Digits(int64(t.left))); t.spared {
-			args = append(args, logWord(c, "ACKED"))
-		}
+	if t.removed > 0 && t.beyond == nil {
+		args = append(args, logWord(c, "MAXLEN"), c.Digits(int64(t.left)))
 	}
-	c.LogAs("XADD", append(append(args, id), o.pairs...)...)
+	if c.LogAs("XADD", append(append(args, id), o.pairs...)...); t.beyond != nil {
+		t.log(c)
+	}
 }
 
 // trimmed is what a trim did. It is logged as an exact one to the length that it
 // left, since a replica's blocks may end elsewhere.
 type trimmed struct {
 	removed, left int
-	spared        bool // ACKED kept an entry that is older than one it removed
+	beyond        []stream.ID // those that ACKED removed after one that it kept
+}
+
+// log adds two commands to a trim that left a gap. They do nothing where ACKED is known, and
+// its work where it is passed over, except that XDEL moves max-deleted-entry-id.
+func (t trimmed) log(c *call) {
+	key, maxLen, left := c.Args[1], logWord(c, "MAXLEN"), c.Digits(int64(t.left))
+	if t.beyond != nil {
+		c.LogAs("XTRIM", key, maxLen, left, logWord(c, "ACKED"))
+	}
+	const idsAtOnce = 100
+	for ids := range slices.Chunk(t.beyond, idsAtOnce) {
+		args, texts := [][]byte{key}, make([]stream.IDText, len(ids))
+		for i, id := range ids {
+			args = append(args, id.Text(&texts[i]))
+		}
+		c.LogAs("XDEL", args...)
+	}
+	c.LogAs("XTRIM", key, maxLen, left)
 }
 
 func trimStream(c *call, s *stream.Stream, o *addOptions) (t trimmed) {
@@ -241,7 +260,9 @@ func trimStream(c *call, s *stream.Stream, o *addOptions) (t trimmed) {
 		policy, refused := o.policy, false
 		t.removed = s.Trim(&o.trim, func(id stream.ID) bool {
 			approved, _ := policy.prepare(c, s, id)
-			refused, t.spared = refused || !approved, t.spared || refused && approved
+			if refused = refused || !approved; refused && approved && c.Logging() {
+				t.beyond = append(t.beyond, id)
+			}
 			return approved
 		})
 	}
@@ -262,11 +283,7 @@ func xtrim(c *call) error {
 	t := trimStream(c, s, &o)
 	if t.removed > 0 {
 		e.Changed(streamEvent("xtrim"))
-		args := [][]byte{c.Args[1], []byte("MAXLEN"), c.Digits(int64(t.left)), []byte("ACKED")}
-		if !t.spared {
-			args = args[:3]
-		}
-		c.LogAs("XTRIM", args...)
+		t.log(c)
 	}
 	return replyLength(c, t.removed, nil)
 }

@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	keyTypes = []string{"string", "list", "hash", "set", "zset"}
+	keyTypes = []string{"string", "list", "hash", "set", "zset", "stream", "geo", "hll"}
 	oddKeys  = []string{"", "\x00\xff\r\n", "a key", "{tag}*?[", "12", strings.Repeat("k", 300)}
 
 	// Each pair straddles a change of width or form in Redis or in Redpoll.
@@ -98,6 +98,8 @@ func (g *generator) argument(name string) string {
 		return g.mostly(strconv.Itoa(absoluteFromSeconds+g.IntN(3)), g.pick("1", "1000000000", "9223372036854775", "9223372036854776", g.integer()))
 	case "atms":
 		return g.mostly(strconv.Itoa(absoluteFromSeconds*1000+g.IntN(5)*500-g.IntN(2)+1000), g.pick("1", g.integer()))
+	case "length":
+		return g.mostly(strconv.Itoa(g.IntN(1<<g.IntN(20))), g.float())
 	case "timeout":
 		return g.mostly(g.pick("0", "1", "0.5", "1e2"), g.pick("-1", "soon", "", "inf", "nan", "1e300", "9223372036854775807"))
 	case "db":

@@ -11,7 +11,9 @@ import (
 	"github.com/redpoll/redpoll/tests/internal/harness"
 )
 
-var generatedGroups = []string{"string", "bitmap", "list", "hash", "set", "sorted-set", "generic", "transactions", "pubsub"}
+var generatedGroups = []string{
+	"string", "bitmap", "list", "hash", "set", "sorted-set", "stream", "geo", "hyperloglog", "generic", "transactions", "pubsub",
+}
 
 func TestGeneratorCoversRedisCommands(t *testing.T) {
 	generated := map[string][]string{} // the words of each command's syntax lines
@@ -24,6 +26,13 @@ func TestGeneratorCoversRedisCommands(t *testing.T) {
 			generated[tokens[0]] = append(generated[tokens[0]], tokens...)
 		}
 	}
+	// Stream patterns nest, so their words are found by trying them.
+	g := newGenerator(1, func(name string) bool { return command{name}.onStreams() })
+	for range 100 * len(g.syntaxes) {
+		if c, mutated := g.command(); !mutated {
+			generated[c.name()] = append(generated[c.name()], c...)
+		}
+	}
 
 	checked := 0
 	for entry := range slices.Chunk(harness.StartRedis(t, nil).Dial(t).Must("COMMAND", "DOCS").Elems, 2) {
@@ -33,12 +42,12 @@ func TestGeneratorCoversRedisCommands(t *testing.T) {
 		}
 		checked++
 		tokens, ok := generated[name]
-		assert.NotEqual(t, ok, slices.Contains(laterCommands, name), "%s must be either generated or left for later", name)
-		if ok {
-			assert.Subset(t, tokens, documentedWords(docs), "options and subcommands of %s", name)
+		assert.True(t, ok, "%s is not generated", name)
+		for _, word := range documentedWords(docs) {
+			assert.True(t, slices.Contains(tokens, word), "%s is never given %s", name, word)
 		}
 	}
-	require.Greater(t, checked, len(laterCommands))
+	require.Greater(t, checked, 200)
 }
 
 func documentedWords(docs harness.Reply) []string {
@@ -58,6 +67,32 @@ func documentedWords(docs harness.Reply) []string {
 
 // valkeyCommands are those that Redis lacks, for which Valkey is the authority.
 var valkeyCommands = []string{"delifeq"}
+
+// absentGroups and absentCommands are what docs/differences.md lists as missing.
+var (
+	absentGroups   = []string{"array"}
+	absentCommands = []string{"module|load", "module|loadex", "module|unload", "hotkeys"}
+)
+
+func TestCommandTableIsRedisTable(t *testing.T) {
+	t.Parallel()
+	redis, redpoll := harness.StartRedis(t, nil).Dial(t), harness.StartRedpoll(t, harness.Config{}).Dial(t)
+	want := slices.Clone(valkeyCommands)
+	for _, name := range redis.Must("COMMAND", "LIST").Texts() {
+		parent, _, _ := strings.Cut(name, "|")
+		docs := redis.Must("COMMAND", "DOCS", parent).Elems[1]
+		if !slices.Contains(absentCommands, name) && !slices.Contains(absentCommands, parent) &&
+			!slices.Contains(absentGroups, docs.Field("group").Text) && docs.Field("module").Text != "vectorset" {
+			want = append(want, name)
+		}
+	}
+	got := redpoll.Must("COMMAND", "LIST").Texts()
+	without := func(names, others []string) []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
+	}
+	assert.Empty(t, without(want, got), "missing")
+	assert.Empty(t, without(got, want), "extra")
+}
 
 // Cluster clients route by these entries, so each must be Redis's own.
 func TestCommandInfoEqualsRedis(t *testing.T) {

@@ -28,7 +28,8 @@ const stepsBetweenDumps = 1000
 
 // TestDifferential sends the same random commands to Redpoll and to Redis. A seed's low bits choose
 // the protocol, the notifications and the transport, so eight in a row cover every mix.
-// At the end, each server is started on the files that Redpoll kept, and Redpoll on Redis's.
+// At the end, Redis is started on the files that Redpoll kept, and Redpoll on Redis's. Every third
+// seed keeps to what older servers can hold, and starts those too.
 func TestDifferential(t *testing.T) {
 	harness.RequireRedis(t)
 	only, skip := regexp.MustCompile(*onlyCommands), regexp.MustCompile(*skipCommands)
@@ -37,6 +38,10 @@ func TestDifferential(t *testing.T) {
 			t.Parallel()
 			g := newGenerator(seed, func(name string) bool { return only.MatchString(name) && !skip.MatchString(name) })
 			require.NotEmpty(t, g.syntaxes, "the flags leave no command to generate")
+			readers := []harness.Program{harness.Redis}
+			if seed%3 == 0 {
+				readers, g.excluded = harness.Peers, func(c command) bool { return c.timesFields() || c.needsRedis8() }
+			}
 			d, saves := newDuel(t, seed), rand.New(rand.NewPCG(seed, 1))
 			for step := 0; step < *stepCount; {
 				var batch []command
@@ -52,7 +57,7 @@ func TestDifferential(t *testing.T) {
 				d.run(batch)
 			}
 			d.compareData()
-			d.compareRestarts()
+			d.compareRestarts(readers)
 		})
 	}
 }
@@ -200,6 +205,7 @@ func (d *duel) compareReply(c command, replies []harness.Reply, got harness.Repl
 	if want.Equal(got) {
 		return
 	}
+	c = c.relayed()
 	hashed := orderFollowsEncoding(c) && len(replies) > 1 && replies[len(replies)-2].Text == "hashtable"
 	match := matchFor(c, hashed)
 	if want.Kind != got.Kind || want.Kind == harness.Error || !match.holds(want, got) {
@@ -216,7 +222,7 @@ func (d *duel) comparePushes(batch []command) {
 	}
 
 	want, got = drain(d.redis.events), drain(d.redpoll.events)
-	if slices.ContainsFunc(batch, func(c command) bool { return c.is("SORT", "SORT_RO") && (c.has("BY") || c.has("GET")) }) {
+	if slices.ContainsFunc(batch, func(c command) bool { return c.relayed().is("SORT", "SORT_RO") && (c.has("BY") || c.has("GET")) }) {
 		// SORT looks its patterns up in the order of the collection, which may be hash order.
 		want.Elems, got.Elems = slices.DeleteFunc(want.Elems, isKeyMiss), slices.DeleteFunc(got.Elems, isKeyMiss)
 	}
@@ -260,6 +266,13 @@ func (d *duel) compareData() {
 	maps.Copy(all, got)
 	for key := range all {
 		w, g := want[key], got[key]
+		if w.Type == "stream" {
+			w.Value, g.Value = timeless(w.Value, false), timeless(g.Value, false)
+		}
+		if !maps.EqualFunc(w.FieldDeadlines, g.FieldDeadlines, sameTimeText(sameDeadline, 1000)) {
+			d.fail([]string{key.Name}, fmt.Sprintf("field deadlines of %q in database %d differ\n  Redis:   %.40q\n  Redpoll: %.40q",
+				key.Name, key.DB, w.FieldDeadlines, g.FieldDeadlines))
+		}
 		if w.Type != g.Type || !sameDeadline(w.DeadlineMs, g.DeadlineMs, 1000) || !w.Value.Equal(g.Value) {
 			d.fail([]string{key.Name}, fmt.Sprintf("key %q in database %d differs: type %q and deadline %d in Redis, %q and %d in Redpoll\n%s",
 				key.Name, key.DB, w.Type, w.DeadlineMs, g.Type, g.DeadlineMs, difference(w.Value, g.Value)))

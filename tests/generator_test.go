@@ -30,7 +30,36 @@ func (c command) has(option string) bool {
 }
 
 func (c command) blocks() bool {
-	return c.is("BLMOVE", "BLMPOP", "BLPOP", "BRPOP", "BRPOPLPUSH", "BZMPOP", "BZPOPMAX", "BZPOPMIN")
+	return c.is("BLMOVE", "BLMPOP", "BLPOP", "BRPOP", "BRPOPLPUSH", "BZMPOP", "BZPOPMAX", "BZPOPMIN") ||
+		c.is("XREAD", "XREADGROUP") && c.has("BLOCK")
+}
+
+func (c command) onStreams() bool { return strings.HasPrefix(c.name(), "X") }
+
+// relayScripts run their arguments as a command.
+var relayScripts = []string{
+	"return redis.call(unpack(ARGV))",
+	"return redis.pcall(unpack(ARGV))",
+	"redis.setresp(3) return redis.call(unpack(ARGV))",
+}
+
+// relayed returns the command that one of relayScripts is given, and any other as it is.
+func (c command) relayed() command {
+	if c.is("EVAL", "EVAL_RO") {
+		return c[3:]
+	}
+	return c
+}
+
+func (c command) timesFields() bool {
+	return c.is("HEXPIRE", "HEXPIREAT", "HPEXPIRE", "HPEXPIREAT") ||
+		c.is("HSETEX", "HGETEX") && slices.ContainsFunc([]string{"EX", "PX", "EXAT", "PXAT"}, c.has)
+}
+
+// needsRedis8 reports whether c can leave a stream that Redis 7.0 and Valkey cannot copy exactly.
+func (c command) needsRedis8() bool {
+	return c.is("XNACK", "XIDMPRECORD", "XCFGSET") ||
+		c.is("XADD", "XTRIM") && slices.ContainsFunc([]string{"IDMP", "IDMPAUTO", "ACKED"}, c.has)
 }
 
 func (c command) String() string {
@@ -59,6 +88,7 @@ type term struct {
 type syntax struct {
 	keyType string
 	terms   []term
+	pattern string // in place of terms, for the streamGenerator
 }
 
 var syntaxToken = regexp.MustCompile(`\w+|\S`)
@@ -86,6 +116,8 @@ func parseChoices(tokens []string) (choices [][]term, rest []string) {
 type generator struct {
 	*rand.Rand
 	syntaxes []syntax
+	streams  *streamGenerator
+	excluded func(command) bool  // nil if nothing is
 	items    map[string][]string // what each key was lately given
 	ttls     map[int]bool        // the relative deadlines given out
 
@@ -105,6 +137,12 @@ func newGenerator(seed uint64, wanted func(name string) bool) *generator {
 			}
 		}
 	}
+	g.streams = &streamGenerator{Rand: g.Rand, ms: futureMs}
+	for _, pattern := range slices.Concat(allStreamPatterns, rareStreamPatterns, mixedStreamPatterns) {
+		if name := syntaxToken.FindString(pattern); wanted(name) {
+			g.syntaxes = append(g.syntaxes, syntax{keyType: "stream", pattern: pattern})
+		}
+	}
 	return g
 }
 
@@ -118,7 +156,9 @@ func (g *generator) next() []command {
 	}
 	c, mutated := g.command()
 	switch {
-	case c.blocks() && !mutated && g.oneIn(2):
+	case g.oneIn(10) && c.canBeRelayed():
+		return []command{g.relay(c)}
+	case c.blocks() && !c.onStreams() && !mutated && g.oneIn(2):
 		// Whatever type the first key has after this, there is an answer at once.
 		key := c[1]
 		if c.is("BLMPOP", "BZMPOP") {
@@ -128,11 +168,24 @@ func (g *generator) next() []command {
 			return []command{{"ZADD", key, "1", g.smallItem()}, c}
 		}
 		return []command{{"RPUSH", key, g.smallItem()}, c}
-	case c.blocks() || c.mayLeaveExpiredKeys():
+	case c.blocks() || len(queued(c)) > 1:
 		return slices.Concat([]command{{"MULTI"}}, queued(c), []command{{"EXEC"}})
 	default:
 		return []command{c}
 	}
+}
+
+// canBeRelayed reports whether c can be judged without a command before or after it.
+func (c command) canBeRelayed() bool {
+	return soloCheck(c) == nil && !orderFollowsEncoding(c) && len(queued(c)) == 1
+}
+
+func (g *generator) relay(c command) command {
+	scripts := relayScripts
+	if c.is("XINFO", "XREAD", "XREADGROUP", "LCS", "PUBSUB") {
+		scripts = scripts[:2] // In RESP3 these give maps, whose order Lua does not keep.
+	}
+	return append(command{g.mostly("EVAL", "EVAL_RO"), g.pick(scripts...), "0"}, c...)
 }
 
 // mayLeaveExpiredKeys reports whether c can store a key whose deadline has already passed.
@@ -140,10 +193,14 @@ func (c command) mayLeaveExpiredKeys() bool {
 	return c.is("MSETEX", "INCREX") && (c.has("EXAT") || c.has("PXAT"))
 }
 
-// queued touches expired keys within the transaction, before either server's sweeper can.
+// queued adds what keeps the clock out of c's outcome. It touches expired keys within the
+// transaction, before either server's sweeper can.
 func queued(c command) []command {
 	if c.mayLeaveExpiredKeys() {
 		return []command{c, append(command{"EXISTS"}, c[1:]...)}
+	}
+	if c.is("XADD") && c.has("*") {
+		return []command{aheadOfTheClock(c[1]), c}
 	}
 	return []command{c}
 }
@@ -152,13 +209,15 @@ func (g *generator) transaction() []command {
 	var out []command
 	if g.oneIn(2) {
 		// Only a real change may fail EXEC, so watch what some command may or may not change.
-		if c, _ := g.command(); len(c) > 1 && !c.blocks() && !c.mayLeaveExpiredKeys() {
+		if c, _ := g.command(); len(c) > 1 && !c.blocks() && len(queued(c)) == 1 {
 			out = append(out, command{"WATCH", c[1], c.arg(2)}, c)
 		}
 	}
 	out = append(out, command{"MULTI"})
 	for range g.IntN(6) {
-		if c, _ := g.command(); soloCheck(c) == nil {
+		if c, _ := g.command(); g.oneIn(10) && c.canBeRelayed() {
+			out = append(out, g.relay(c))
+		} else if soloCheck(c) == nil {
 			out = append(out, queued(c)...)
 		}
 	}
@@ -177,7 +236,7 @@ func (g *generator) transaction() []command {
 
 // fill builds a collection near a size threshold, for the commands after it to push across.
 func (g *generator) fill() []command {
-	keyType := g.pick("list", "hash", "set", "zset", "zset", "lex", "string")
+	keyType := g.pick("list", "hash", "set", "zset", "zset", "lex", "string", "stream", "geo", "hll")
 	key := keyType + ":" + strconv.Itoa(g.IntN(4))
 	if keyType == "lex" {
 		key = lexPrefix + strconv.Itoa(g.IntN(2))
@@ -186,10 +245,13 @@ func (g *generator) fill() []command {
 	if keyType == "string" {
 		return []command{{"MSET", key, g.item(), lexPrefix + "string", "text"}}
 	}
+	if keyType == "stream" {
+		return g.fillStream()
+	}
 	members := g.members(fillSizes[g.IntN(len(fillSizes))])
 	g.items[key] = members
 
-	name := map[string]string{"list": "RPUSH", "hash": "HSET", "set": "SADD", "zset": "ZADD", "lex": "ZADD"}[keyType]
+	name := map[string]string{"list": "RPUSH", "hash": "HSET", "set": "SADD", "zset": "ZADD", "lex": "ZADD", "geo": "GEOADD", "hll": "PFADD"}[keyType]
 	c, scores := command{name, key}, 1<<(3*g.IntN(5))
 	for _, member := range members {
 		switch keyType {
@@ -197,6 +259,8 @@ func (g *generator) fill() []command {
 			c = append(c, member, g.smallItem())
 		case "zset":
 			c = append(c, strconv.FormatFloat(float64(g.IntN(scores)-scores/4)/4, 'f', -1, 64), member)
+		case "geo":
+			c = append(append(c, g.place()...), member)
 		case "lex":
 			c = append(c, "0", member)
 		default:
@@ -209,19 +273,47 @@ func (g *generator) fill() []command {
 	return []command{{"DEL", key}, c}
 }
 
+func (g *generator) fillStream() (out []command) {
+	patterns := slices.Repeat([]string{"XADD s next pairs"}, 1<<g.IntN(6))
+	for _, pattern := range append(patterns, "XGROUP CREATE s group 0", "XREADGROUP GROUP group consumer COUNT n STREAMS s >") {
+		if c := g.nameStreams(g.streams.expand(pattern)); g.allows(c) {
+			out = append(out, c)
+		}
+	}
+	return out
+}
+
+// nameStreams puts this generator's keys in the place of the streamGenerator's.
+func (g *generator) nameStreams(c command) command {
+	for i, arg := range c {
+		if n := slices.Index([]string{"s", "t"}, arg); n >= 0 {
+			c[i] = g.mostly("stream:"+strconv.Itoa(n), g.key("stream"))
+		}
+	}
+	return c
+}
+
+func (g *generator) place() []string { return randomPlace(g.Rand, 179, 80, math.Pow10(g.IntN(5)-2)) }
+
+func (g *generator) allows(c command) bool { return g.excluded == nil || !g.excluded(c) }
+
 func (g *generator) command() (c command, mutated bool) {
 	for {
 		s := g.syntaxes[g.IntN(len(g.syntaxes))]
 		g.keyType = s.keyType
-		c = g.expand(nil, s.terms)
+		if c = g.expand(nil, s.terms); s.pattern != "" {
+			c = g.nameStreams(g.streams.expand(s.pattern))
+		}
 		// At the usual rate these would keep the databases nearly empty.
 		if c.is("FLUSHALL", "FLUSHDB", "SWAPDB") && !g.oneIn(10) {
 			continue
 		}
-		if mutated = g.oneIn(7); mutated {
+		if mutated = g.oneIn(7); mutated && c.onStreams() {
+			c = g.streams.mangle(c)
+		} else if mutated {
 			c = g.mutate(c, s)
 		}
-		if hasDefinedOutcome(c) {
+		if hasDefinedOutcome(c) && g.allows(c) {
 			g.tame(c)
 			return c, mutated
 		}
@@ -243,6 +335,9 @@ func (g *generator) expand(c command, terms []term) command {
 		case "numkeys":
 			g.numkeys, g.counted = 1+g.IntN(3), true
 			c = append(c, strconv.Itoa(g.numkeys))
+			continue
+		case "place":
+			c = append(c, g.place()...)
 			continue
 		case "weights":
 			for range g.numkeys {
@@ -347,15 +442,15 @@ func (g *generator) tame(c command) {
 			continue
 		}
 		option := ""
-		if c.is("SET", "GETEX", "MSETEX", "INCREX") {
+		if c.is("SET", "GETEX", "MSETEX", "INCREX", "HSETEX", "HGETEX") {
 			option = strings.ToUpper(c[i-1])
 		}
 		switch {
-		case option == "EX" || i == 2 && c.is("EXPIRE", "SETEX"):
+		case option == "EX" || i == 2 && c.is("EXPIRE", "SETEX", "HEXPIRE"):
 			if n > 0 && n < math.MaxInt64/1000 {
 				c[i] = strconv.Itoa(g.freshTTLSeconds())
 			}
-		case option == "PX" || i == 2 && (c.is("PEXPIRE", "PSETEX") || c.is("RESTORE") && !c.has("ABSTTL")):
+		case option == "PX" || i == 2 && (c.is("PEXPIRE", "PSETEX", "HPEXPIRE") || c.is("RESTORE") && !c.has("ABSTTL")):
 			if n > 0 && n < math.MaxInt64-1 {
 				c[i] = strconv.Itoa(g.freshTTLSeconds() * 1000)
 			}

@@ -34,7 +34,7 @@ var (
 var encodingsByType = [][]string{
 	{"int", "embstr", "raw"},
 	{"listpack", "quicklist"},
-	{"intset", "listpack", "hashtable"},
+	{"intset", "listpack", "listpackex", "hashtable"},
 	{"listpack", "skiplist"},
 }
 
@@ -66,14 +66,19 @@ func matchFor(c command, hashed bool) match {
 		}
 	case "DUMP":
 		return sameShape
-	case "TTL":
+	case "TTL", "HTTL":
 		return timeMatch(sameTimeLeft, 1)
-	case "PTTL":
+	case "PTTL", "HPTTL":
 		return timeMatch(sameTimeLeft, 1000)
-	case "EXPIRETIME":
+	case "EXPIRETIME", "HEXPIRETIME":
 		return timeMatch(sameDeadline, 1)
-	case "PEXPIRETIME":
+	case "PEXPIRETIME", "HPEXPIRETIME":
 		return timeMatch(sameDeadline, 1000)
+	case "XINFO", "XGROUP", "XPENDING", "XREADGROUP":
+		if strings.EqualFold(c.arg(1), "HELP") {
+			return helpText
+		}
+		return match{"all but times", func(w, g harness.Reply) bool { return timeless(w, !c.is("XINFO")).Equal(timeless(g, !c.is("XINFO"))) }}
 	case "OBJECT", "PUBSUB":
 		switch strings.ToUpper(c.arg(1)) {
 		case "ENCODING":
@@ -103,10 +108,16 @@ func sortsByConstant(c command) bool {
 
 func timeMatch(same func(want, got, perSecond int64) bool, perSecond int64) match {
 	return match{"time, allowing for the clocks", func(w, g harness.Reply) bool {
-		want, errWant := strconv.ParseInt(w.Text, 10, 64)
-		got, errGot := strconv.ParseInt(g.Text, 10, 64)
-		return errWant == nil && errGot == nil && same(want, got, perSecond)
+		return w.Shape().Equal(g.Shape()) && slices.EqualFunc(w.Texts(), g.Texts(), sameTimeText(same, perSecond))
 	}}
+}
+
+func sameTimeText(same func(want, got, perSecond int64) bool, perSecond int64) func(w, g string) bool {
+	return func(w, g string) bool {
+		want, errWant := strconv.ParseInt(w, 10, 64)
+		got, errGot := strconv.ParseInt(g, 10, 64)
+		return errWant == nil && errGot == nil && same(want, got, perSecond)
+	}
 }
 
 // sameTimeLeft allows for the servers running a command at different moments.

@@ -142,16 +142,24 @@ func valkeyDiffers(c command) bool {
 		slices.ContainsFunc(c, func(arg string) bool { return strings.Contains(arg, "0x") })
 }
 
+// unfitFor returns a test for the commands after which a replica would not equal its master.
+func unfitFor(master, replica harness.Program) func(command) bool {
+	involves := func(p harness.Program) bool { return master == p || replica == p }
+	return func(c command) bool {
+		return strings.HasSuffix(c.name(), "SUBSCRIBE") ||
+			master != harness.Redpoll && c.onStreams() || // TestStreamsReplicate allows for what their logs leave out.
+			master != replica && c.storesDistances() ||
+			involves(harness.Valkey) && (valkeyDiffers(c) || c.needsRedis8()) ||
+			involves(harness.OldRedis) && (c.timesFields() || c.needsRedis8())
+	}
+}
+
 // sendRandom ignores the replies, which are the differential test's business.
-func sendRandom(c *harness.Client, g *generator, steps int, withValkey bool) {
+func sendRandom(c *harness.Client, g *generator, steps int) {
 	for ; steps > 0; steps -= 20 {
 		var batch []command
 		for range 20 {
-			for _, cmd := range g.next() {
-				if !strings.HasSuffix(cmd.name(), "SUBSCRIBE") && (!withValkey || !valkeyDiffers(cmd)) {
-					batch = append(batch, cmd)
-				}
-			}
+			batch = append(batch, g.next()...)
 		}
 		const marker = "end of batch"
 		c.Write([]byte(encodeAll(append(batch, command{"ECHO", marker})...)))
@@ -170,9 +178,10 @@ func TestReplicasFollowRandomCommands(t *testing.T) {
 		master, replica := anyMember(t, from, settings), anyMember(t, to, settings)
 		last := embedMember(t, harness.Config{Transport: harness.Goroutines, Settings: settings})
 		g, c := newGenerator(*firstSeed, func(string) bool { return true }), master.server.Dial(t)
+		g.excluded = unfitFor(from, to)
 		var attached []*member
 		for round := range rounds {
-			switch sendRandom(c, g, *stepCount/2/rounds, from == harness.Valkey || to == harness.Valkey); round {
+			switch sendRandom(c, g, *stepCount/2/rounds); round {
 			case 0:
 				replica.follow(master)
 				attached = append(attached, replica)

@@ -14,13 +14,13 @@ func (d *duel) maybeSave(random *rand.Rand) {
 	}
 }
 
-// compareRestarts requires that Redpoll's AOF and its snapshot each give its data back, in every
-// server, and that Redis's give back its data in Redpoll.
-func (d *duel) compareRestarts() {
+// compareRestarts requires that Redpoll's AOF and its snapshot each give its data back, in itself
+// and in the readers, and that Redis's give Redpoll what they give Redis.
+func (d *duel) compareRestarts(readers []harness.Program) {
 	d.admin.WaitSaved()
 	d.admin.Must("SAVE")
 	want := d.redpoll.server.Dump(d.t)
-	for _, program := range append([]harness.Program{harness.Redpoll}, harness.Peers...) {
+	for _, program := range append([]harness.Program{harness.Redpoll}, readers...) {
 		d.t.Run(string(program), func(t *testing.T) {
 			requireLoads(t, program, copyOf(t, d.dir, logDirName), withLog, want)
 			requireLoads(t, program, copyOf(t, d.dir, dumpName), withoutLog, want)
@@ -30,7 +30,9 @@ func (d *duel) compareRestarts() {
 	d.redis.server.Dial(d.t).Must("SAVE")
 	want = d.redis.server.Dump(d.t)
 	d.t.Run("from Redis", func(t *testing.T) {
-		requireLoads(t, harness.Redpoll, copyOf(t, d.redisDir, logDirName), withLog, want)
+		// Its log leaves out some changes to streams.
+		replayed := harness.Redis.Start(t, copyOf(t, d.redisDir, logDirName), withLog).Dump(t)
+		requireLoads(t, harness.Redpoll, copyOf(t, d.redisDir, logDirName), withLog, replayed)
 		requireLoads(t, harness.Redpoll, copyOf(t, d.redisDir, dumpName), withoutLog, want)
 	})
 }

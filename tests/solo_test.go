@@ -12,6 +12,9 @@ import (
 // soloCheck returns the check for a command that cannot be judged from its reply alone, or nil.
 // Such commands run outside pipelines and transactions.
 func soloCheck(c command) func(*duel, command) {
+	if c.storesDistances() {
+		return (*duel).checkDistances
+	}
 	switch c.name() {
 	case "SCAN", "HSCAN", "SSCAN", "ZSCAN":
 		return (*duel).checkScan
@@ -31,6 +34,20 @@ func soloCheck(c command) func(*duel, command) {
 	}
 }
 
+func (c command) storesDistances() bool {
+	return strings.HasPrefix(c.name(), "GEO") && c.has("STOREDIST")
+}
+
+// checkDistances removes what was stored, since its last digits may differ.
+func (d *duel) checkDistances(c command) {
+	d.pipeline(c)
+	for i := 1; i < len(c); i++ {
+		if c.is("GEOSEARCHSTORE") && i == 1 || strings.EqualFold(c[i-1], "STOREDIST") {
+			d.pipeline(command{"ZCARD", c[i]}, command{"DEL", c[i]})
+		}
+	}
+}
+
 func (d *duel) redisEncoding(key string) string {
 	return d.pipeline(command{"OBJECT", "ENCODING", key})[0].Text
 }
@@ -40,7 +57,7 @@ func (d *duel) checkScan(c command) {
 	cursorAt, width, packed := 1, 1, false
 	if !c.is("SCAN") {
 		encoding := d.redisEncoding(c.arg(1))
-		cursorAt, packed = 2, encoding == "listpack" || encoding == "intset"
+		cursorAt, packed = 2, strings.HasPrefix(encoding, "listpack") || encoding == "intset"
 	}
 	if c.is("ZSCAN") || c.is("HSCAN") && !hasNoValues(c) {
 		width = 2

@@ -78,6 +78,8 @@ func (g *streamGenerator) fill(name string) []string {
 	return []string{name}
 }
 
+const streamSettingsPattern = "XCFGSET key [IDMP-DURATION,500] [IDMP-MAXSIZE,n]"
+
 var (
 	// commonStreamPatterns are known to every server.
 	commonStreamPatterns = append(slices.Repeat([]string{"XADD key next pairs"}, 14),
@@ -102,6 +104,11 @@ var (
 		"XNACK key group SILENT|FAIL|FATAL counted [RETRYCOUNT,n] [FORCE]", "XIDMPRECORD key consumer n id",
 		"XADD key IDMP,consumer,n|IDMPAUTO,consumer [MAXLEN,30] * pairs",
 	}
+	// mixedStreamPatterns are for the generator of all commands, which keeps them from blocking.
+	mixedStreamPatterns = []string{
+		"XREAD BLOCK n STREAMS key id|$", "XREADGROUP GROUP group consumer BLOCK n STREAMS key >", "XINFO HELP", "XGROUP HELP",
+		"XCLAIM key group consumer 0 ids IDLE 0", streamSettingsPattern,
+	}
 	rareStreamPatterns = []string{
 		"DEL key", "COPY s t REPLACE", "RENAME t s", "XGROUP DESTROY key group", "XSETID key id [ENTRIESADDED,1000] [MAXDELETEDID,id]",
 	}
@@ -113,13 +120,18 @@ func (g *streamGenerator) next(patterns []string) [][]string {
 	case n < 2:
 		patterns = rareStreamPatterns
 	case n == 2 && !g.portable:
-		patterns = []string{"XCFGSET key [IDMP-DURATION,500] [IDMP-MAXSIZE,n]"}
+		patterns = []string{streamSettingsPattern}
 	}
 	args := g.expand(g.oneOf(patterns...))
-	if slices.Contains(args, "*") { // Only a stream that is ahead of the clock numbers entries without it.
-		return [][]string{{"XADD", args[1], strconv.Itoa(futureMs), "a", "first"}, args}
+	if slices.Contains(args, "*") {
+		return [][]string{aheadOfTheClock(args[1]), args}
 	}
 	return [][]string{args}
+}
+
+// aheadOfTheClock makes a stream number its entries without the time.
+func aheadOfTheClock(key string) command {
+	return command{"XADD", key, strconv.Itoa(futureMs), "a", "first"}
 }
 
 // mangle spoils a command in some way.

@@ -4,7 +4,7 @@ package tests
 // themselves and lower-case ones name a generator in arguments. [a] is optional, (a|b) is a
 // choice, {a} comes one to four times, and numkeys counts the turns of the {} after it.
 //
-// Each family first names the type of key that it mostly works on.
+// Each family first names the type of key that it mostly works on. Streams have a generator of their own.
 var families = []family{
 	{"string", []string{
 		"APPEND key item",
@@ -76,21 +76,32 @@ var families = []family{
 	{"hash", []string{
 		"HDEL key {item}",
 		"HEXISTS key item",
+		"HEXPIRE key ttl [NX|XX|GT|LT] FIELDS numkeys {item}",
+		"HEXPIREAT key at [NX|XX|GT|LT] FIELDS numkeys {item}",
+		"HEXPIRETIME key FIELDS numkeys {item}",
 		"HGET key item",
 		"HGETALL key",
 		"HGETDEL key FIELDS numkeys {item}",
+		"HGETEX key [EX ttl|PX ttl|EXAT at|PXAT atms|PERSIST] FIELDS numkeys {item}",
 		"HINCRBY key item int",
 		"HINCRBYFLOAT key item float",
 		"HKEYS key",
 		"HLEN key",
 		"HMGET key {item}",
 		"HMSET key {item item}",
+		"HPERSIST key FIELDS numkeys {item}",
+		"HPEXPIRE key ttl [NX|XX|GT|LT] FIELDS numkeys {item}",
+		"HPEXPIREAT key atms [NX|XX|GT|LT] FIELDS numkeys {item}",
+		"HPEXPIRETIME key FIELDS numkeys {item}",
+		"HPTTL key FIELDS numkeys {item}",
 		"HRANDFIELD key [index [WITHVALUES]]",
 		"HSCAN key cursor [MATCH pattern] [COUNT count] [NOVALUES]",
 		"HSET key {item (item|int|float)}",
 		"HSET weighthash F float",
+		"HSETEX key [FNX|FXX] [EX ttl|PX ttl|EXAT at|PXAT atms|KEEPTTL] FIELDS numkeys {item item}",
 		"HSETNX key item item",
 		"HSTRLEN key item",
+		"HTTL key FIELDS numkeys {item}",
 		"HVALS key",
 	}},
 	{"set", []string{
@@ -156,6 +167,24 @@ var families = []family{
 		"ZUNION numkeys {source} [WEIGHTS weights] [AGGREGATE (SUM|MIN|MAX|COUNT)] [WITHSCORES]",
 		"ZUNIONSTORE key numkeys {source} [WEIGHTS weights] [AGGREGATE (SUM|MIN|MAX|COUNT)]",
 	}},
+	{"geo", []string{
+		"GEOADD key {place item}",
+		"GEOADD key [NX|XX] [CH] {place item}",
+		"GEODIST key item item [M|KM|FT|MI]",
+		"GEOHASH key [{item}]",
+		"GEOPOS key [{item}]",
+		"GEORADIUS key place " + geoRadius + geoOrder + geoDetailsOrStore,
+		"GEORADIUS_RO key place " + geoRadius + geoOrder + geoDetails,
+		"GEORADIUSBYMEMBER key item " + geoRadius + geoOrder + geoDetailsOrStore,
+		"GEORADIUSBYMEMBER_RO key item " + geoRadius + geoOrder + geoDetails,
+		"GEOSEARCH key " + geoArea + geoOrder + geoDetails,
+		"GEOSEARCHSTORE source key " + geoArea + geoOrder + "[STOREDIST]",
+	}},
+	{"hll", []string{
+		"PFADD key [{item}]",
+		"PFCOUNT {key}",
+		"PFMERGE key [{key}]",
+	}},
 	{anyType, []string{
 		"COPY key key [DB db] [REPLACE]",
 		"DBSIZE",
@@ -209,15 +238,17 @@ var families = []family{
 // transactionCommands have no syntax line, since the generator must know when it is inside MULTI.
 var transactionCommands = []string{"MULTI", "EXEC", "DISCARD"}
 
-// apartCommands have tests of their own: MIGRATE must not dial at random, HSETEX lacks its deadlines,
-// and WAIT and WAITAOF need replicas.
-var apartCommands = []string{"MIGRATE", "HSETEX", "WAIT", "WAITAOF"}
+// apartCommands have tests of their own: MIGRATE must not dial at random, WAIT and WAITAOF
+// need replicas, and the other two are for debugging.
+var apartCommands = []string{"MIGRATE", "WAIT", "WAITAOF", "PFDEBUG", "PFSELFTEST"}
 
-// laterCommands belong to the same groups, but Redpoll does not have them yet.
-var laterCommands = []string{
-	"HEXPIRE", "HEXPIREAT", "HEXPIRETIME", "HGETEX", "HPERSIST", "HPEXPIRE", "HPEXPIREAT",
-	"HPEXPIRETIME", "HPTTL", "HTTL",
-}
+const (
+	geoRadius         = "length (M|KM|FT|MI) "
+	geoArea           = "(FROMMEMBER item|FROMLONLAT place) (BYRADIUS|BYBOX length) " + geoRadius
+	geoOrder          = "[ASC|DESC] [COUNT count [ANY]] "
+	geoDetails        = "[WITHCOORD] [WITHDIST] [WITHHASH]"
+	geoDetailsOrStore = "(" + geoDetails + "|STORE source|STOREDIST source)"
+)
 
 type family struct {
 	keyType string

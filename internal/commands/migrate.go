@@ -3,10 +3,12 @@ package commands
 import (
 	"bufio"
 	"context"
+	"errors"
 	"math"
 	"net"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/redcon"
@@ -17,6 +19,8 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 	"github.com/redpoll/redpoll/internal/tlsconf"
 )
+
+const writeFailure = "IOERR error or timeout writing to target instance"
 
 var migrateCommands = []command{
 	{Name: "migrate", Arity: -6, Flags: writes, Run: migrate, Categories: onKeys | engine.CatDangerous, Tips: engine.TipVaries,
@@ -113,7 +117,9 @@ func migrate(c *call) error {
 	timeout := time.Duration(min(timeoutMs, math.MaxInt32)) * time.Millisecond
 	address := net.JoinHostPort(string(c.Args[1]), string(c.Args[2]))
 	conn, err := tlsconf.Dial(context.Background(), &net.Dialer{Timeout: timeout}, address, c.Engine.Config().ClusterTLS())
-	if err != nil {
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return engine.Error(writeFailure) // Redis learns of a refusal only when it writes.
+	} else if err != nil {
 		return engine.Error("IOERR error or timeout connecting to the client")
 	}
 	defer func() { _ = conn.Close() }()
@@ -199,7 +205,7 @@ func (t *migrationTarget) flush() {
 		}
 		_ = t.conn.SetDeadline(time.Now().Add(t.timeout))
 		if _, err := t.conn.Write(part); err != nil {
-			t.fail("IOERR error or timeout writing to target instance", true)
+			t.fail(writeFailure, true)
 		}
 	}
 	t.out = t.out[:0]

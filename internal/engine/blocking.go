@@ -268,13 +268,3 @@ func (e *Engine) Blocked() (clients, timed, keys int) {
 	}
 	return clients + e.blocking.waiters, e.blocking.timeouts.Len(), len(e.blocking.queues)
 }
-
-// KeysAwaitedByGroups returns how many keys have a waiter that their deletion would wake.
-func (e *Engine) KeysAwaitedByGroups() (keys int) {
-	for _, queue := range e.blocking.queues {
-		if queue.keen > 0 {
-			keys++
-		}
-	}
-	return keys
-}

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -41,9 +42,9 @@ type interpreter struct {
 	loadDeadline time.Time
 }
 
-func newInterpreter(e *engine.Engine) (in *interpreter, api *lua.LTable) {
+func newInterpreter(e *engine.Engine, transient bool) (in *interpreter, api *lua.LTable) {
 	in = &interpreter{engine: e}
-	in.VM = vm.New(vm.Options{Poll: in.poll, MaxMemory: in.maxMemory})
+	in.VM = vm.New(vm.Options{Poll: in.poll, MaxMemory: in.maxMemory, Transient: transient})
 	in.UnwrapError = unwrapError
 	in.codecs = codec.Open(in.VM)
 	api = in.commandAPI()
@@ -52,7 +53,7 @@ func newInterpreter(e *engine.Engine) (in *interpreter, api *lua.LTable) {
 }
 
 func newScriptInterpreter(e *engine.Engine) *interpreter {
-	in, api := newInterpreter(e)
+	in, api := newInterpreter(e, true)
 	in.addDebuggerAPI(api)
 	in.Freeze(in.Globals)
 	in.keys, in.argv = in.newReusedTable("KEYS"), in.newReusedTable("ARGV")
@@ -60,7 +61,7 @@ func newScriptInterpreter(e *engine.Engine) *interpreter {
 }
 
 func newFunctionInterpreter(e *engine.Engine) *interpreter {
-	in, _ := newInterpreter(e)
+	in, _ := newInterpreter(e, false)
 	in.Freeze(in.Globals)
 	in.loadGlobals = in.L.CreateTable(0, 1)
 	in.MakeStrict(in.loadGlobals)
@@ -114,11 +115,15 @@ func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
 		}
 		value, failure = in.Run(p.entry, in.listOf(in.request[3:3+keys]), in.listOf(in.request[3+keys:]))
 	} else {
-		in.keys.fill(c.Args[3 : 3+keys], &in.recent)
+		in.keys.fill(c.Args[3:3+keys], &in.recent)
 		in.argv.fill(c.Args[3+keys:], &in.recent)
 		value, failure = in.Run(p.entry)
 	}
 	if failure != nil {
+		// An idle server would keep a runaway's garbage for minutes. Beside such a run, collecting is brief.
+		if failure.Kind == vm.OutOfMemory && script.Elapsed() > time.Second {
+			debug.FreeOSMemory()
+		}
 		return p.errorOf(failure)
 	}
 	return writeResult(c.Reply, value, in.resp3, in.maxMemory())

@@ -8,7 +8,7 @@ import (
 )
 
 // gopher-lua hides a few fields that we cannot do without: a table's true size,
-// a frame's place in its code, and the registers. These types mirror the start of
+// a frame's place in its code, the registers and upvalues. These types mirror the start of
 // its own, field for field. TestMirrorsMatchTheLibrary fails if a release moves one.
 
 type tableFields struct {
@@ -53,7 +53,19 @@ type stateFields struct {
 	stack        frameStack // Only its size is right: use framesOf.
 	alloc        unsafe.Pointer
 	currentFrame *frame
+	wrapped      bool
+	uvcache      *upvalue // Those that are open.
 }
+
+type upvalue struct {
+	next   *upvalue
+	reg    *registers
+	index  int
+	value  lua.LValue
+	closed bool
+}
+
+func (u *upvalue) original() *lua.Upvalue { return (*lua.Upvalue)(unsafe.Pointer(u)) }
 
 func fieldsOf(t *lua.LTable) *tableFields { return (*tableFields)(unsafe.Pointer(t)) }
 

@@ -21,7 +21,11 @@ func TestMirrorsMatchTheLibrary(t *testing.T) {
 		reflect.TypeFor[stateFields](): state,
 		reflect.TypeFor[frame]():       pointee("currentFrame"),
 		reflect.TypeFor[registers]():   pointee("reg"),
+		reflect.TypeFor[upvalue]():     pointee("uvcache"),
 	} {
+		if mirror == reflect.TypeFor[upvalue]() { // We allocate these, so the mirror must be whole.
+			require.Equal(t, original.Size(), mirror.Size())
+		}
 		for i := range mirror.NumField() {
 			ours, theirs := mirror.Field(i), original.Field(i)
 			require.Equal(t, theirs.Name, ours.Name, mirror)

@@ -31,6 +31,8 @@ type lowering struct {
 	pc      int // In the compiled function.
 	helpers map[lua.LValue]int
 	jumps   []jump
+	// definitions are those of the last instruction, if it was an OP_CLOSURE that the next may join.
+	definitions *[]definition
 }
 
 type jump struct{ from, to int }
@@ -78,8 +80,18 @@ func (l *lowering) body() {
 		l.pay(entry)
 	}
 	starts := make([]int, len(l.function.Code))
+	isTarget := make([]bool, len(l.function.Code))
+	for _, in := range l.function.Code {
+		switch int(in.Op) {
+		case lua.OP_JMP, lua.OP_FORPREP, lua.OP_FORLOOP, lua.OP_TFORLOOP:
+			isTarget[in.B] = true
+		}
+	}
 	for pc, in := range l.function.Code {
 		l.pc, starts[pc] = pc, len(l.proto.Code)
+		if isTarget[pc] || int(in.Op) != lua.OP_CLOSURE {
+			l.definitions = nil
+		}
 		if loop, ok := loops[pc]; ok {
 			l.pay(loop)
 		}
@@ -178,14 +190,7 @@ func (l *lowering) instruction(op, a, b, c int) {
 			l.word(uint32(c))
 		}
 	case lua.OP_CLOSURE:
-		l.emit(op, a, b, 0)
-		for _, upvalue := range l.function.Functions[b].Upvalues {
-			if upvalue.IsRegister {
-				l.emit(lua.OP_MOVE, 0, upvalue.Index, 0)
-			} else {
-				l.emit(lua.OP_GETUPVAL, 0, upvalue.Index, 0)
-			}
-		}
+		l.closure(a, b)
 	case lua.OP_FORPREP:
 		if c == 0 {
 			l.callHelper(h.forBounds, a, 3, a, a+1, a+2)
@@ -198,6 +203,35 @@ func (l *lowering) instruction(op, a, b, c int) {
 	default:
 		l.emit(op, a, b, c)
 	}
+}
+
+func (l *lowering) closure(register, index int) {
+	upvalues := l.function.Functions[index].Upvalues
+	if l.vm.options.Transient {
+		l.define(definition{register, l.proto.FunctionPrototypes[index], upvalues})
+		return
+	}
+	l.emit(lua.OP_CLOSURE, register, index, 0)
+	for _, upvalue := range upvalues {
+		if upvalue.IsRegister {
+			l.emit(lua.OP_MOVE, 0, upvalue.Index, 0)
+		} else {
+			l.emit(lua.OP_GETUPVAL, 0, upvalue.Index, 0)
+		}
+	}
+}
+
+// define has definitions in a row share one call to a helper.
+func (l *lowering) define(d definition) {
+	if l.definitions == nil {
+		store, definitions := &l.vm.closures, new([]definition)
+		l.definitions = definitions
+		l.callHelper(newHelper(func(L *lua.LState) int {
+			store.define(L, *definitions)
+			return 0
+		}), 0, 0)
+	}
+	*l.definitions = append(*l.definitions, d)
 }
 
 func (l *lowering) iterate(base, body, results int) {

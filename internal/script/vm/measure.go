@@ -28,6 +28,13 @@ func (v *VM) measure() int64 {
 	for _, t := range v.active {
 		c.thread(t)
 	}
+	// The store keeps these alive, whether or not the script can reach them.
+	for i := range v.closures.functions.used {
+		c.add(&v.closures.functions.items[i])
+	}
+	for i := range v.closures.upvalues.used {
+		c.add(v.closures.upvalues.items[i].value)
+	}
 	for len(c.waiting) > 0 {
 		value := c.waiting[len(c.waiting)-1]
 		c.waiting = c.waiting[:len(c.waiting)-1]
@@ -111,7 +118,8 @@ func (c *census) function(fn *lua.LFunction) {
 	for _, upvalue := range fn.Upvalues {
 		c.add(upvalue.Value())
 	}
-	if !fn.IsG {
+	// An unused register may still name a function of an earlier run, which the store has wiped.
+	if fn.Proto != nil {
 		c.add(fn.Env)
 		if unit := codeOf(fn.Proto).unit; isNew(c.units, unit) {
 			c.bytes += int64(unit.bytes)

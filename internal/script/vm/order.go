@@ -9,7 +9,7 @@ import (
 
 // A table's keys are searched one by one until there are more than this, which
 // spares most tables a second map.
-const fewKeys = 8
+const fewKeys = 16
 
 // recordKey gives a new key its place in the order of traversal. Lua forbids new
 // keys during a traversal, so this is the moment to forget the deleted ones.

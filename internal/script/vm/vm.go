@@ -22,12 +22,14 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// Options connect a VM to its host. Both are required.
+// Options connect a VM to its host. Both functions are required.
 type Options struct {
 	// Poll is called about once in each millisecond of running. True ends the run.
 	Poll func() (killed bool)
 	// MaxMemory gives the most bytes that a run may hold at once.
 	MaxMemory func() int64
+	// Transient promises that no function which a run defines is used after that run.
+	Transient bool
 }
 
 // VM runs one script at a time. It is not safe for concurrent use.
@@ -51,6 +53,7 @@ type VM struct {
 	running                *coroutine
 	started                map[*coroutine]struct{}
 	random                 rand48
+	closures               closureStore
 	spareMatching          *matching
 }
 
@@ -115,6 +118,7 @@ func (v *VM) Run(fn lua.LValue, args ...lua.LValue) (lua.LValue, *Error) {
 	result := t.L.Get(1)
 	v.leave(t)
 	v.stopCoroutines(func(*coroutine) bool { return true })
+	v.closures.reset()
 	if v.polled { // A shorter run cannot have made much.
 		v.sweep()
 	}

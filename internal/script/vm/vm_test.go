@@ -25,10 +25,15 @@ type machine struct {
 }
 
 func newMachine(tb testing.TB, memory int64, polls int) *machine {
+	return newMachineOf(tb, memory, polls, true)
+}
+
+func newMachineOf(tb testing.TB, memory int64, polls int, transient bool) *machine {
 	m := &machine{tb: tb, polls: polls}
 	m.VM = vm.New(vm.Options{
 		Poll:      func() bool { m.pollsLeft--; return m.pollsLeft == 0 },
 		MaxMemory: func() int64 { return memory },
+		Transient: transient,
 	})
 	m.Freeze(m.Globals)
 	return m
@@ -196,7 +201,7 @@ func TestErrorSaysWhereItArose(t *testing.T) {
 }
 
 func TestCoroutinesEndWithTheRun(t *testing.T) {
-	m := newMachine(t, smallMemory, -1)
+	m := newMachineOf(t, smallMemory, -1, false)
 	status, failure := m.run(`
 		local co = coroutine.create(function() coroutine.yield() end)
 		coroutine.resume(co)
@@ -255,4 +260,30 @@ func TestNoScriptCatchesAPanicOfTheHost(t *testing.T) {
 			_, _ = m.Run(m.function(source), command)
 		}()
 	}
+}
+
+func TestClosuresKeepTheirVariablesFromRunToRun(t *testing.T) {
+	m := newMachine(t, smallMemory, 0)
+	for range 2 {
+		m.requireResult("45450 3 2", `
+			local counters, sum, shared = {}, 0, 0
+			for i = 1, 300 do
+				local n = i
+				local function add() n = n + 1 end
+				local function get() return n end
+				counters[i] = {add, get}
+			end
+			for _, c in ipairs(counters) do c[1]() sum = sum + c[2]() end
+			local f, g
+			if sum == 0 then f = function() return 1 end end
+			g = function() shared = shared + 3 return 2 end
+			local chosen = (f or g)()
+			return sum .. " " .. shared .. " " .. chosen`)
+	}
+}
+
+func TestMemoryIsMeasuredPastAnEarlierRunsFunctions(t *testing.T) {
+	m := newMachine(t, smallMemory, 0)
+	m.requireResult("nil", `local `+strings.Repeat("f, ", 49)+`f = `+strings.Repeat("function() end, ", 50)+`1`)
+	m.requireStopped(vm.OutOfMemory, `local s = "x" while true do s = s .. s local t = {} end local `+strings.Repeat("f, ", 60)+`f`)
 }

@@ -113,3 +113,10 @@ func TestDebugReloadKeepsTheData(t *testing.T) {
 		})
 	}
 }
+
+func TestClientInfoCountsItsOwnRequest(t *testing.T) {
+	sizes := regexp.MustCompile(`(qbuf|argv-mem)=\d+`)
+	sameOnRedis(t, nil, func(s harness.Server) []string {
+		return sizes.FindAllString(s.Dial(t).Must("CLIENT", "INFO").Text, -1)
+	})
+}

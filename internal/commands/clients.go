@@ -8,6 +8,7 @@ import (
 
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/numeric"
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 const (
@@ -176,7 +177,7 @@ func typeFilter(c *call, i int) (clientFilter, error) {
 }
 
 func clientInfo(c *call) error {
-	c.Reply.Text(describeClient(c.Client))
+	c.Reply.Text(describeClient(c.Client, sizeOfRequest(c)))
 	return nil
 }
 
@@ -205,16 +206,32 @@ func clientList(c *call) error {
 		return errSyntax
 	}
 	var text strings.Builder
+	own := sizeOfRequest(c)
 	for _, client := range clients {
-		text.WriteString(describeClient(client))
+		var running requestSize
+		if client == c.Client {
+			running = own
+		}
+		text.WriteString(describeClient(client, running))
 	}
 	c.Reply.Text(text.String())
 	return nil
 }
 
+// A requestSize is the bytes of a running request, and of its arguments alone.
+type requestSize struct{ wire, args int }
+
+func sizeOfRequest(c *call) requestSize {
+	size := requestSize{wire: len(resp.AppendRequest(nil, c.Args...))}
+	for _, arg := range c.Args {
+		size.args += len(arg)
+	}
+	return size
+}
+
 // describeClient has all of Redis's fields, since clients parse them. Those about
 // buffers that do not exist here are 0.
-func describeClient(c *engine.Client) string {
+func describeClient(c *engine.Client, running requestSize) string {
 	state, subs := c.State(), c.Subscriptions
 	flags := ""
 	tracking := cmp.Or(c.Tracking(), new(engine.Tracking))
@@ -238,12 +255,12 @@ func describeClient(c *engine.Client) string {
 		events = "rw"
 	}
 	return fmt.Sprintf("id=%d addr=%s laddr=%s fd=%d name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d "+
-		"qbuf=%d qbuf-free=0 argv-mem=0 multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d omem-shared=0 omem-unshared=%d tot-mem=%d "+
+		"qbuf=%d qbuf-free=0 argv-mem=%d multi-mem=%d rbs=0 rbp=0 obl=0 oll=0 omem=%d omem-shared=0 omem-unshared=%d tot-mem=%d "+
 		"events=%s cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s io-thread=0 tot-net-in=%d tot-net-out=%d tot-cmds=%d "+
 		"read-events=%d avg-pipeline-len-sum=%d avg-pipeline-len-cnt=%d\n",
 		c.ID, c.Peer.Addr, c.Peer.LocalAddr, c.Peer.FD, c.Name, state.AgeSeconds, state.IdleSeconds, cmp.Or(flags, "N"), c.DB().Index,
 		subs.Channels, subs.Patterns, subs.Shards, state.Queued, state.Watched,
-		state.InputBytes, state.QueuedBytes, state.PendingBytes, state.PendingBytes, state.MemoryBytes,
+		max(state.InputBytes, running.wire), running.args, state.QueuedBytes, state.PendingBytes, state.PendingBytes, state.MemoryBytes,
 		events, lastCommand, user, redirectOf(c), protocolVersion(c), c.LibName, c.LibVersion, c.Stats.InputBytes, c.Stats.OutputBytes, c.Stats.Commands,
 		c.Stats.Reads, c.Stats.Commands, c.Stats.Reads)
 }

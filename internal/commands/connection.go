@@ -139,7 +139,7 @@ func hello(c *call) error {
 }
 
 // DescribeClient returns a client's line of CLIENT LIST.
-func DescribeClient(client *engine.Client) string { return describeClient(client) }
+func DescribeClient(client *engine.Client) string { return describeClient(client, requestSize{}) }
 
 func protocolVersion(client *engine.Client) int {
 	if client.Reply.RESP3 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,13 +17,32 @@ import (
 )
 
 // A ledger is a workload that appends to one list, so what survives must be a prefix
-// of it. An entry that starts with t is counted in another database, in one transaction.
+// of it. An entry that starts with t is counted in another database, in one transaction,
+// by a key of each kind.
 type ledger struct {
 	mu sync.Mutex
 	// entries are those that were acknowledged, by index.
 	entries map[int]string
 	promise
 }
+
+const (
+	countEntry = `INCR count
+XGROUP CREATE stream @ $ MKSTREAM
+XADD stream * entry @
+XREADGROUP GROUP @ reader STREAMS stream >
+HSETEX hash EX 100000 FIELDS 1 @ v
+EVAL "redis.call('GEOADD', 'places', 1, 2, ARGV[1]) redis.call('PFADD', 'sketch', ARGV[1])" 0 @`
+
+	// countsOfEntries gives, by each kind of key, how many of its arguments were counted. These few
+	// seeded entries share no register of the sketch, so even its count is exact.
+	countsOfEntries = `EVAL "local timed, pending = 0, 0 ` +
+		`for _, entry in ipairs(ARGV) do ` +
+		`if redis.call('HTTL', 'hash', 'FIELDS', 1, entry)[1] > 0 then timed = timed + 1 end ` +
+		`pending = pending + redis.call('XPENDING', 'stream', entry)[1] end ` +
+		`return {redis.call('GET', 'count') or 0, redis.call('XLEN', 'stream'), pending, ` +
+		`redis.call('HLEN', 'hash'), timed, redis.call('ZCARD', 'places'), redis.call('PFCOUNT', 'sketch', 'none')}" 0 `
+)
 
 // A promise is how many entries must survive a crash, and a power cut.
 type promise struct{ acknowledged, durable int }
@@ -38,7 +58,7 @@ func (l *ledger) write(c *simClient, random *rand.Rand, policy string) {
 	command := "RPUSH ledger " + entry
 	if random.IntN(2) == 0 {
 		entry = "t" + entry
-		command = "MULTI\nRPUSH ledger " + entry + "\nSELECT 3\nINCR count\nSELECT 0\nEXEC"
+		command = "MULTI\nRPUSH ledger " + entry + "\nSELECT 3\n" + strings.ReplaceAll(countEntry, "@", entry) + "\nSELECT 0\nEXEC"
 	}
 	first, _, _ := strings.Cut(c.do(command), " ")
 	length, err := strconv.Atoi(first)
@@ -81,21 +101,18 @@ func (l *ledger) verify(t *testing.T, disk *simDisk, least int, when string) {
 	s, err := trySim(t, disk, "save", "")
 	require.NoError(t, err, when)
 	c := s.dial()
-	entries, count := strings.Fields(c.do("LRANGE ledger 0 -1")), c.do("SELECT 3\nGET count")
+	entries := strings.Fields(c.do("LRANGE ledger 0 -1"))
+	counted := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return entry[0] != 't' })
+	counts := strings.Fields(c.do("SELECT 3\n" + countsOfEntries + strings.Join(counted, " ")))
 	c.close()
 	require.NoError(t, s.Close(), when)
 	require.GreaterOrEqual(t, len(entries), least, when)
-	transactions := 0
 	for i, entry := range entries {
 		if want, known := l.entries[i]; known {
 			require.Equal(t, want, entry, when)
 		}
-		if entry[0] == 't' {
-			transactions++
-		}
 	}
-	counted, _ := strconv.Atoi(count)
-	require.Equal(t, transactions, counted, when)
+	require.Equal(t, slices.Repeat([]string{strconv.Itoa(len(counted))}, 7), counts, when)
 }
 
 // A moment is a disk as it was before a step, and what had been promised by then.

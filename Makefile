@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell sed -n 's/^[[:space:]]*Version *= "\(.*\)"/\1/p' server/server.go)
 
-.PHONY: build install uninstall dist run test race lint record docs bench demo-failover
+.PHONY: build install uninstall dist run test race soak lint record docs bench demo-failover
 
 build:
 	go build -trimpath -o bin/redpoll ./cmd/redpoll
@@ -38,6 +38,11 @@ test:
 # Only the race detector itself needs a C compiler.
 race:
 	CGO_ENABLED=1 go test -race ./...
+
+# Runs mixed load for SOAK_TIME, and fails if memory, descriptors or goroutines grow.
+SOAK_TIME ?= 10m
+soak:
+	go test ./tests -run '^TestSoak$$' -timeout 0 -v -soak $(SOAK_TIME)
 
 lint:
 	go vet ./...

@@ -135,11 +135,18 @@ func eachMix(t *testing.T, test func(t *testing.T, master, replica harness.Progr
 }
 
 // valkeyDiffers reports whether Valkey would run c otherwise than Redis: it reads no
-// scores in hexadecimal, and finds members at a negative offset.
+// scores in hexadecimal, finds members at a negative offset, takes any word for HGETDEL's FIELDS,
+// and lets a field last beyond the year 4199.
 func valkeyDiffers(c command) bool {
 	limit := slices.IndexFunc(c, func(arg string) bool { return strings.EqualFold(arg, "LIMIT") })
 	return c.is("ZRANGESTORE") && strings.HasPrefix(c.arg(limit+1), "-") ||
-		slices.ContainsFunc(c, func(arg string) bool { return strings.Contains(arg, "0x") })
+		slices.ContainsFunc(c, func(arg string) bool { return strings.Contains(arg, "0x") }) ||
+		c.is("HGETDEL") && !strings.EqualFold(c.arg(2), "FIELDS") ||
+		c.timesFields() && slices.ContainsFunc(c, func(arg string) bool {
+			const latestSeconds = 1 << 46 / 1000
+			n, err := strconv.ParseInt(arg, 10, 64)
+			return err == nil && n > latestSeconds
+		})
 }
 
 // unfitFor returns a test for the commands after which a replica would not equal its master.
@@ -155,10 +162,10 @@ func unfitFor(master, replica harness.Program) func(command) bool {
 }
 
 // sendRandom ignores the replies, which are the differential test's business.
-func sendRandom(c *harness.Client, g *generator, steps int) {
-	for ; steps > 0; steps -= 20 {
-		var batch []command
-		for range 20 {
+func sendRandom(c *harness.Client, g *generator, steps int, first ...command) {
+	const stepsAtOnce = 50
+	for batch := first; steps > 0; batch, steps = nil, steps-stepsAtOnce {
+		for range stepsAtOnce {
 			batch = append(batch, g.next()...)
 		}
 		const marker = "end of batch"

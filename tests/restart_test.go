@@ -36,3 +36,19 @@ func (d *duel) compareRestarts(readers []harness.Program) {
 		requireLoads(t, harness.Redpoll, copyOf(t, d.redisDir, dumpName), withoutLog, want)
 	})
 }
+
+func TestSnapshotIgnoresRandomWrites(t *testing.T) {
+	t.Parallel()
+	m := embedMember(t, harness.Config{Settings: smallBlocks.With(withoutLog).With(harness.Settings{"proto-max-bulk-len": "1mb"})})
+	g, c := newGenerator(*firstSeed, func(string) bool { return true }), m.server.Dial(t)
+	g.excluded = unfitFor(harness.Redpoll, harness.Redpoll)
+	sendRandom(c, g, 1000)
+	for range max(*seedCount/2, 1) {
+		want := m.server.Dump(t)
+		// Commands of one batch run before the snapshot has read anything.
+		sendRandom(c, g, 500, command{"BGSAVE"})
+		m.WaitSaved()
+		restarted := harness.StartRedpoll(t, harness.Config{Dir: copyOf(t, m.dir, dumpName), Settings: withoutLog})
+		requireData(t, want, restarted, "the snapshot")
+	}
+}

@@ -9,8 +9,11 @@ import (
 )
 
 func TestConfigSetKeepsSecrets(t *testing.T) {
-	request := "CONFIG SET hz 1 REQUIREPASS a primaryauth b timeout 2 tls-key-file-pass c requirpass d masterauth"
+	request := "CONFIG SET hz 1 REQUIREPASS a primaryauth b timeout 2 tls-key-file-pass c requirpass d"
 	assert.Equal(t, []int{5, 7, 11, 13}, configSecrets(bytes.Fields([]byte(request))))
+	// With a word missing, the pairs cannot be told apart, so more is hidden.
+	assert.Equal(t, []int{4}, configSecrets(bytes.Fields([]byte("CONFIG SET maxmemory requirepass a"))))
+	assert.Equal(t, []int{3, 4}, configSecrets(bytes.Fields([]byte("CONFIG SET requirepass a masterauth"))))
 }
 
 func TestEmbeddedServerRefusesSettingsOfTheProcess(t *testing.T) {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"testing"
 	"time"
 
@@ -28,8 +27,4 @@ func TestRatesComeFromTheLatestSamples(t *testing.T) {
 	m.samples[0] = sample{now, engine.Stats{Commands: 50, MasterBytes: 100}}
 	m.samples[1] = sample{now.Add(2 * time.Second), engine.Stats{MasterBytes: 300, ReplicaBytes: 40}}
 	assert.Equal(t, rates{masterBytes: 100, replicaBytes: 20}, m.perSecond())
-}
-
-func TestAPasswordIsHiddenInAMalformedConfigSet(t *testing.T) {
-	assert.Equal(t, []int{4}, configSecrets(bytes.Fields([]byte("CONFIG SET maxmemory requirepass secret"))))
 }

@@ -112,6 +112,8 @@ func (s *session) greet(ctx context.Context, cfg *config.Config) error {
 	if cfg.MasterAuth != "" {
 		words := slices.DeleteFunc([]string{"AUTH", cfg.MasterUser, cfg.MasterAuth}, func(word string) bool { return word == "" })
 		if reply, err := s.ask(words...); err != nil || reply != "+OK" {
+			// A master that has renamed AUTH repeats the password.
+			reply, _, _ = strings.Cut(reply, ", with args")
 			return cmp.Or(err, fmt.Errorf("the master answered AUTH with %.200q", reply))
 		}
 	}

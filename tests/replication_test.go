@@ -256,6 +256,15 @@ func TestReplicaAuthenticates(t *testing.T) {
 	master.reach(replica)
 }
 
+func TestReplicaDoesNotRepeatItsPassword(t *testing.T) {
+	t.Parallel()
+	master := startMember(t, harness.Redis, harness.Settings{"rename-command AUTH": "LOGIN"})
+	replica := embedMember(t, harness.Config{Settings: harness.Settings{"masterauth": "hunter2"}})
+	replica.pointAt(master.server.Address)
+	replica.awaitInfo("unknown command")
+	require.NotContains(t, replica.Must("INFO").Text, "hunter2")
+}
+
 func TestRedisCLICopiesTheDataAndTheStream(t *testing.T) {
 	t.Parallel()
 	cli := strings.TrimSuffix(harness.RequireRedis(t), "server") + "cli"

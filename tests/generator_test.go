@@ -412,7 +412,8 @@ func hasDefinedOutcome(c command) bool {
 	if index, err := strconv.ParseInt(c.arg(2), 10, 64); c.is("LSET") && err == nil && index != int64(int32(index)) {
 		return false // Redis cuts the index to 32 bits, in a long list only.
 	}
-	if c.has("#-9223372036854775807") || strings.HasSuffix(c.name(), "SCAN") && c.has("-9223372036854775809") {
+	hugeField := func(arg string) bool { return strings.HasPrefix(arg, "#") && len(arg) > 18 }
+	if slices.ContainsFunc(c, hugeField) || strings.HasSuffix(c.name(), "SCAN") && c.has("-9223372036854775809") {
 		return false // These wrap round to valid numbers in Redis.
 	}
 	// A write that fails still pads the string, and Redis tells no watcher or replica unless another succeeds.

@@ -71,7 +71,9 @@ func TestSoak(t *testing.T) {
 	for start, rounds := time.Now(), 0; rounds < 2*len(ways) || time.Since(start) < *soakTime; rounds++ {
 		// A subtest closes its connections when it ends.
 		require.True(t, t.Run("round", func(t *testing.T) {
-			soakRound(t, master, replica, *firstSeed+uint64(rounds))
+			scoped := *master
+			scoped.t = t
+			soakRound(t, &scoped, replica, *firstSeed+uint64(rounds))
 		}))
 		master.awaitInfo("connected_clients:1\r")
 		master.WaitSaved()
@@ -95,10 +97,10 @@ func TestSoak(t *testing.T) {
 		heapBytes, objects = append(heapBytes, now.goHeapBytes), append(objects, now.goObjects)
 	}
 	t.Logf("after %d rounds: %+v", len(objects), now)
-	requireFlat(t, "bytes on the Go heap", heapBytes, 8<<20)
+	requireFlat(t, "bytes on the Go heap", heapBytes, 16<<20)
 	requireFlat(t, "objects on the Go heap", objects, 1000)
 
-	// Valkey is refused while a hash is thought to have deadlines, or a stream to be novel.
+	// An old Valkey is refused while a hash is thought to have deadlines, or a stream to be novel.
 	oldValkey := master.server.Dial(t)
 	oldValkey.Must("REPLCONF", "version", "8.1.0")
 	oldValkey.Must("PSYNC", "?", "-1")

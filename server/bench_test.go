@@ -24,6 +24,7 @@ func BenchmarkEngine(b *testing.B) {
 		user  = "HSET user:K name V age S city S visits S score S"
 		tag   = "SADD tag:K item:M"
 		board = "ZADD board:K S player:M"
+		event = "XADD events:K MAXLEN ~ 1000 * job V"
 		queue = "RPUSH queue:K V"
 	)
 	for _, row := range []struct {
@@ -48,6 +49,10 @@ func BenchmarkEngine(b *testing.B) {
 		{"zincrby", 1, 1e6, board, "ZINCRBY board:K 100 player:M"},
 		{"zrevrank", 1, 1e6, board, "ZREVRANK board:K player:M"},
 		{"zrange", 1, 1e6, board, "ZRANGE board:K S +inf BYSCORE LIMIT 0 20 WITHSCORES"},
+		{"xadd", 100, 1000, event, event},
+		{"xrange", 100, 1000, event, "XRANGE events:K - + COUNT 10"},
+		{"hexpire", 1e5, 1, user, "HEXPIRE user:K S FIELDS 1 visits"},
+		{"eval", 1e5, 1, "INCR n:K", "EVAL if(redis.call('INCR',KEYS[1])<tonumber(ARGV[1]))then\nreturn(redis.call('GET',KEYS[1]))end 1 n:K S"},
 	} {
 		b.Run(row.name, func(b *testing.B) {
 			e := assembled(b, Options{}).engine

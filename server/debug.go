@@ -57,7 +57,7 @@ func debugObject(c *engine.Call) error {
 	}
 	idle := e.IdleSeconds()
 	c.Reply.Status(fmt.Sprintf("Value at:0x0 refcount:1 encoding:%s serializedlength:%d lru:%d lru_seconds_idle:%d",
-		commands.Encoding(e), len(rdb.Dump(e))-payloadFrameBytes, (c.Now()/1000-idle)&lruClockMask, idle))
+		commands.Encoding(c.Engine.Config(), e), len(rdb.Dump(e))-payloadFrameBytes, (c.Now()/1000-idle)&lruClockMask, idle))
 	return nil
 }
 

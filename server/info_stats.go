@@ -42,6 +42,7 @@ func (s *Server) infoStats(r *report) {
 	r.count("pubsubshard_channels", shards)
 	r.count("latest_fork_usec", 0)
 	r.total("total_forks", 0)
+	r.count("migrate_cached_sockets", 0)
 	r.count("tracking_total_keys", trackedKeys)
 	r.count("tracking_total_items", trackedItems)
 	r.count("tracking_total_prefixes", prefixes)

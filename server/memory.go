@@ -73,6 +73,7 @@ func (s *Server) infoMemory(r *report) {
 	r.count("mem_cluster_links", 0)
 	r.text("mem_allocator", "redpoll")
 	r.count("lazyfree_pending_objects", s.engine.Keyspace.Garbage())
+	r.number("lazyfreed_objects", s.engine.Keyspace.Stats.FreedLater)
 }
 
 func (s *Server) memoryCommand() engine.Command {

@@ -17,10 +17,8 @@ const (
 	usualListNodeSize  = -2
 )
 
-// Encoding returns what OBJECT ENCODING gives by default for a key that exists.
-func Encoding(e *keyspace.Entry) string { return encodingUnder(config.Default(), e) }
-
-func encodingUnder(cfg *config.Config, e *keyspace.Entry) string {
+// Encoding returns what OBJECT ENCODING gives for a key that exists.
+func Encoding(cfg *config.Config, e *keyspace.Entry) string {
 	if e.Kind() == keyspace.Stream {
 		return "stream"
 	}

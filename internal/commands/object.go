@@ -55,7 +55,7 @@ func objectFrequency(c *call, e *keyspace.Entry) error {
 }
 
 func objectEncoding(c *call, e *keyspace.Entry) error {
-	c.Reply.String(encodingUnder(c.Engine.Config(), e))
+	c.Reply.String(Encoding(c.Engine.Config(), e))
 	return nil
 }
 

@@ -190,6 +190,15 @@ func (e *Engine) Unblock(c *Client, err error) bool {
 	if c.waiter == nil || !c.waitsOnOthers() {
 		return false
 	}
+	if r := &c.waiter.request; r.command != nil {
+		stats := &e.commandStats[r.command.ID]
+		if e.countCall(c, stats); err != nil {
+			stats.Failed++
+		}
+		if stats.record(0, 1); e.slowFrom <= 0 {
+			e.OnSlow(c, r.command, r.args, 0)
+		}
+	}
 	Suspension{c.waiter}.Resume(err, c.waiter.timedOut)
 	return true
 }

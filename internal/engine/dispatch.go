@@ -148,8 +148,8 @@ func (e *Engine) call(c *Client, r *request) {
 	if e.tracker.clients > 0 && command.Flags&(ReadOnly|Scripted) == ReadOnly {
 		e.rememberReads(r)
 	}
-	if e.retrying {
-		return // It was counted before it blocked.
+	if c.waiter != nil && errors.Is(err, errBlocked) {
+		return // It is counted when its wait ends.
 	}
 	switch long := c.Reply.Len()-start+len(r.wire) > briefBytes; {
 	case timed:
@@ -159,6 +159,10 @@ func (e *Engine) call(c *Client, r *request) {
 	default:
 		stats.untimed++
 	}
+	e.countCall(c, stats)
+}
+
+func (e *Engine) countCall(c *Client, stats *CommandStats) {
 	stats.Calls++
 	e.Stats.Commands++
 	c.Stats.Commands++

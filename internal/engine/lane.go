@@ -106,6 +106,11 @@ func (l *Lane) Disconnect(c *Client) {
 }
 
 func (c *Client) release() {
+	// Otherwise its buffers would keep writes refused, or cost keys, until the next count.
+	if m := &c.engine.memory; c.Role == RoleNormal && c.pendingBytes()+c.inputBytes > 0 {
+		m.clients = max(m.clients-c.memoryBytes(), 0)
+		c.engine.updateCeiling()
+	}
 	c.Reset()
 	c.Reply.Clear()
 }

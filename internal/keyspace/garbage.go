@@ -71,6 +71,7 @@ func (ks *Keyspace) Tidy() bool {
 	}
 	if !ks.garbage[0].Release() {
 		ks.garbage[0], ks.garbage = nil, ks.garbage[1:]
+		ks.Stats.FreedLater++
 	}
 	return true
 }

@@ -38,7 +38,7 @@ type Observer interface {
 }
 
 // Stats counts what lookups found.
-type Stats struct{ Hits, Misses, Expired, Evicted, ExpiredFields int64 }
+type Stats struct{ Hits, Misses, Expired, Evicted, ExpiredFields, FreedLater int64 }
 
 const maxLentEntries = 32
 

@@ -30,3 +30,11 @@ func TestBlockedCommandIsCountedWhenItsWaitEnds(t *testing.T) {
 		return seen
 	})
 }
+
+func TestErrorThatAScriptReturnsIsCountedOnce(t *testing.T) {
+	sameOnRedis(t, nil, func(s harness.Server) []string {
+		c := s.Dial(t)
+		c.Must("CONFIG", "RESETSTAT")
+		return []string{c.Do("EVAL", "return redis.pcall('SELECT', 99)", "0").String(), c.Info("total_error_replies")}
+	})
+}

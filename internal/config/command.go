@@ -43,6 +43,8 @@ func (c *Config) Get(patterns []string) []Pair {
 	return pairs
 }
 
+const immutable = "can't set immutable config"
+
 // Update is UpdateFrom for a client on another machine.
 func (c *Config) Update(pairs []string) (*Config, error) { return c.UpdateFrom(false, pairs) }
 
@@ -64,6 +66,9 @@ func (c *Config) UpdateFrom(local bool, pairs []string) (*Config, error) {
 		}
 		if err := s.apply(next, value); err != nil {
 			return nil, UpdateError(lower(pair[0]), causeOf(err))
+		}
+		if s.change == restated && s.read(next) != s.read(c) {
+			return nil, UpdateError(pair[0], immutable)
 		}
 	}
 	return next, nil
@@ -95,7 +100,7 @@ func checkNames(pairs []string, mayChangePaths bool) error {
 		case s == nil:
 			return redisError("Unknown option or number of arguments for CONFIG SET - '" + name + "'")
 		case s.change == atStart:
-			return UpdateError(name, "can't set immutable config")
+			return UpdateError(name, immutable)
 		case s.change == protected && !mayChangePaths:
 			return UpdateError(name, "can't set protected config")
 		case seen[lower(name)]:

@@ -26,6 +26,7 @@ type change uint8
 const (
 	live change = iota
 	atStart
+	restated  // As atStart, but unknown to tools that set back whatever CONFIG GET gave, so its present value is accepted.
 	protected // It names a path, so enable-protected-configs decides.
 )
 

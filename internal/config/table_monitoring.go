@@ -29,7 +29,7 @@ var monitoringSettings = []setting{
 		help: "Show each command's latency in INFO and LATENCY HISTOGRAM."},
 	{name: "latency-tracking-info-percentiles", initial: "50 99 99.9", kind: percentiles,
 		field: textField(func(c *Config) *string { return &c.LatencyPercentiles }), help: "Percentiles of latency that INFO shows."},
-	{name: "metrics-addr", kind: freeText, change: atStart, field: textField(func(c *Config) *string { return &c.MetricsAddr }),
+	{name: "metrics-addr", kind: freeText, change: restated, field: textField(func(c *Config) *string { return &c.MetricsAddr }),
 		help: "Host and port at which to serve /metrics, /healthz and /readyz over HTTP; empty serves none."},
 	{name: "key-memory-histograms", initial: "no", kind: yesNo, only: only("no"), help: "Keep histograms of memory per key."},
 }

@@ -13,7 +13,7 @@ var persistenceSettings = []setting{
 		help: "When the AOF is synced to disk: before each reply, once a second, or when the system pleases."},
 	{name: "save", initial: "3600 1 300 100 60 10000", kind: saveSchedule, field: saveField,
 		help: "Pairs of seconds and changes: take a snapshot once both of a pair have passed. Empty takes none, not even at shutdown."},
-	{name: "load-from", initial: LoadAuto, kind: oneOf(LoadAuto, LoadSnapshot, LoadLog), change: atStart, field: textField(func(c *Config) *string { return &c.LoadFrom }),
+	{name: "load-from", initial: LoadAuto, kind: oneOf(LoadAuto, LoadSnapshot, LoadLog), change: restated, field: textField(func(c *Config) *string { return &c.LoadFrom }),
 		help: "Which file to load where the snapshot and the AOF disagree. The other is renamed and kept."},
 	{name: "dbfilename", initial: "dump.rdb", kind: fileName, change: protected, field: textField(func(c *Config) *string { return &c.DBFileName }),
 		help: "Name of the snapshot file."},

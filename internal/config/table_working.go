@@ -44,6 +44,6 @@ var serverSettings = []setting{
 		help: "Which changes to keys are published, a letter for each class and channel; empty publishes none."},
 	{name: "loglevel", initial: "notice", kind: oneOf(levelNames...), field: logLevelField,
 		help: "Least serious kind of message to log."},
-	{name: "event-loops", initial: "0", kind: integer(0, 1024), change: atStart, field: intField(func(c *Config) *int { return &c.EventLoops }),
+	{name: "event-loops", initial: "0", kind: integer(0, 1024), change: restated, field: intField(func(c *Config) *int { return &c.EventLoops }),
 		help: "Number of loops that serve connections; 0 chooses from the number of cores."},
 }

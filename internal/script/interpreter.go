@@ -199,7 +199,12 @@ func (p *program) errorOf(failure *vm.Error) error {
 	if failure.Source != "" {
 		text += " script: " + p.name + ", on " + vm.BeforeNUL(failure.Source) + ":" + strconv.Itoa(failure.Line) + "."
 	}
-	if t, ok := failure.Value.(*lua.LTable); ok && lua.LVAsBool(t.RawGetString(countedField)) {
+	return errorFrom(failure.Value, text)
+}
+
+// errorFrom keeps a command's error, which a script only passes on, from being counted twice.
+func errorFrom(value lua.LValue, text string) error {
+	if t, ok := value.(*lua.LTable); ok && lua.LVAsBool(t.RawGetString(countedField)) {
 		return engine.CountedError(text)
 	}
 	return engine.Error(text)

@@ -28,7 +28,7 @@ type resultWriter struct {
 func writeResult(reply *resp.Writer, value lua.LValue, booleans bool, limit int64) error {
 	if t, ok := value.(*lua.LTable); ok {
 		if text, ok := errorIn(t); ok {
-			return engine.Error(text)
+			return errorFrom(t, text)
 		}
 	}
 	w := resultWriter{reply, booleans, limit}

@@ -24,10 +24,11 @@ type loop struct {
 	conns         []conn // by descriptor
 	acceptor      *acceptor
 
-	input     []byte // the reads of one batch, end to end
-	sealed    []byte // one read from a TLS socket
-	sender    sender
-	gathering gathering
+	input      []byte // the reads of one batch, end to end
+	sealed     []byte // one read from a TLS socket
+	sender     sender
+	gathering  gathering
+	sliceBegan time.Time
 
 	mu      sync.Mutex
 	arrived []arrival // accepted, and not yet in conns

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -23,7 +24,12 @@ func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
 		}
 		e.Lull()
 	}
-	e.Yield()
+	// The runtime's monitor takes the processor from a goroutine whose time slice is 10 ms
+	// old, and then wakes every 20 µs for a while. A new slice costs far less.
+	if e.Yield(); time.Since(l.sliceBegan) > 4*time.Millisecond {
+		l.sliceBegan = time.Now()
+		runtime.Gosched()
+	}
 	timeout := l.timeoutMillis()
 	if timeout >= 0 || !e.HasBackground() {
 		return unix.EpollWait(l.epoll, events, timeout)

@@ -25,7 +25,7 @@ var memorySettings = []setting{
 		help: "How carefully to choose: twice this many keys are compared for each that is evicted."},
 	{name: "maxmemory-eviction-tenacity", initial: "10", kind: integer(0, 100), help: "Has no effect: eviction always keeps pace with writes."},
 	{name: "maxmemory-clients", initial: "0", kind: sizeOrPercent, field: clientsMemoryField,
-		help: "Memory for all clients' buffers, past which the largest are dropped; 0 means no limit."},
+		help: "Memory for all clients' buffers, past which the largest are dropped; 0 means what the machine can spare."},
 	{name: "lfu-decay-time", initial: "1", kind: count, field: intField(func(c *Config) *int { return &c.LFUDecayMinutes }),
 		help: "Idle minutes for a key's use count to fall by one; 0 means never."},
 	{name: "lfu-log-factor", initial: "10", kind: count, field: intField(func(c *Config) *int { return &c.LFULogFactor }),

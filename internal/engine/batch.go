@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/redpoll/redpoll/internal/keyspace"
@@ -146,11 +147,11 @@ func (l *Lane) runBatch() {
 			c.Quit()
 		}
 	}
-	next := 0
+	next, spare := 0, e.SpareBytes()
 	for i := range l.turns {
 		t := &l.turns[i]
 		c := t.client
-		t.consumed, c.Reply.Limit = t.parsed, int(c.outputLimit().HardBytes)
+		t.consumed, c.Reply.Limit = t.parsed, int(cmp.Or(c.outputLimit().HardBytes, spare))
 		e.Keyspace.SetNoTouch(c.NoTouch)
 		if c.internal {
 			e.setReplaying(true)

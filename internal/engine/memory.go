@@ -114,7 +114,16 @@ func (e *Engine) makeRoom() (more bool) {
 	return more
 }
 
-// clientsLimit returns maxmemory-clients in bytes, or 0.
+// SpareBytes returns what clients, or a script, can hold beside the data before the system
+// would end the process. It reaches into the headroom above the derived limit.
+func (e *Engine) SpareBytes() int64 {
+	if derived := e.memory.derived; derived > 0 {
+		return max(derived-e.Keyspace.Used(), 0) + derived/4
+	}
+	return math.MaxInt64
+}
+
+// clientsLimit returns maxmemory-clients in bytes, or else what can be spared.
 func (e *Engine) clientsLimit() int64 {
 	const least = 128 << 10
 	limit := e.Config().MaxMemoryClients
@@ -122,7 +131,7 @@ func (e *Engine) clientsLimit() int64 {
 		limit = e.Config().MaxMemory / 100 * -limit
 	}
 	if limit == 0 {
-		return 0
+		return e.SpareBytes()
 	}
 	return max(limit, least)
 }
@@ -159,7 +168,7 @@ func (e *Engine) countClients() {
 			m.clients += c.memoryBytes()
 		}
 	}
-	if limit == 0 || m.clients <= limit {
+	if m.clients <= limit {
 		return
 	}
 	largestFirst := e.Clients()

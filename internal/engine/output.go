@@ -55,7 +55,7 @@ func (c *Client) outputLimit() *config.OutputLimit {
 
 func (c *Client) checkOutputLimit() {
 	e, limit := c.engine, c.outputLimit()
-	if all := e.clientsLimit(); all > 0 && c.memoryBytes() > all && c.evictable() {
+	if c.memoryBytes() > e.clientsLimit() && c.evictable() {
 		c.evict()
 	}
 	if limit.HardBytes == 0 && limit.SoftBytes == 0 && !c.Reply.Overflowed() || c.killed || c.internal || c.Role != RoleNormal {

@@ -90,7 +90,9 @@ func (in *interpreter) poll() (killed bool) {
 	return in.script.Poll()
 }
 
-func (in *interpreter) maxMemory() int64 { return in.engine.Config().ScriptMaxMemory }
+func (in *interpreter) maxMemory() int64 {
+	return min(in.engine.Config().ScriptMaxMemory, in.engine.SpareBytes())
+}
 
 // run answers a request whose arguments, from the fourth on, are so many keys and then the rest.
 func (in *interpreter) run(c *engine.Call, p *program, keys int) error {

@@ -114,9 +114,11 @@ func TestDebugReloadKeepsTheData(t *testing.T) {
 	}
 }
 
-func TestClientInfoCountsItsOwnRequest(t *testing.T) {
-	sizes := regexp.MustCompile(`(qbuf|argv-mem)=\d+`)
+func TestClientInfoCountsItsRequestAndItsScriptsCalls(t *testing.T) {
+	sizes := regexp.MustCompile(`(qbuf|argv-mem|tot-cmds)=\d+`)
 	sameOnRedis(t, nil, func(s harness.Server) []string {
-		return sizes.FindAllString(s.Dial(t).Must("CLIENT", "INFO").Text, -1)
+		c := s.Dial(t)
+		c.Must("EVAL", "return redis.call('PING')", "0")
+		return sizes.FindAllString(c.Must("CLIENT", "INFO").Text, -1)
 	})
 }

@@ -103,6 +103,7 @@ func (s *Script) Call(args [][]byte, limit int) (reply []byte, fits bool) {
 	} else {
 		s.wrote = s.wrote || r.command.Flags&Write != 0
 		e.call(c, &r)
+		s.caller.Stats.Commands++
 	}
 	if c.Reply.Overflowed() {
 		return nil, false

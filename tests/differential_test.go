@@ -40,7 +40,7 @@ func TestDifferential(t *testing.T) {
 			require.NotEmpty(t, g.syntaxes, "the flags leave no command to generate")
 			readers := []harness.Program{harness.Redis}
 			if seed%3 == 0 {
-				readers, g.excluded = harness.Peers, func(c command) bool { return c.timesFields() || c.needsRedis8() }
+				readers, g.excluded = harness.Peers, func(c command) bool { return c.timesFields() || c.needsRedis8() || valkeyDiffers(c) }
 			}
 			d, saves := newDuel(t, seed), rand.New(rand.NewPCG(seed, 1))
 			for step := 0; step < *stepCount; {

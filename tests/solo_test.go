@@ -147,6 +147,9 @@ func (d *duel) checkPicks(c command) (redis, redpoll []string) {
 	}
 
 	want, got := d.both(c)
+	if got.Text == "ERR value is out of range" && len(strings.Join(want.Texts(), "")) > 512<<10 {
+		return nil, nil // Repeated picks may not pass proto-max-bulk-len, and each server makes its own.
+	}
 	if !sameShape.holds(want, got) {
 		d.differ(c, sameShape.name, want, got)
 	}

@@ -154,7 +154,7 @@ func TestRewriteLeavesOutTheDerivedLimit(t *testing.T) {
 	require.NotEqual(t, "0", c.Info("maxmemory_effective"))
 	c.Must("CONFIG", "SET", "timeout", "70")
 	c.Must("CONFIG", "REWRITE")
-	text := string(readFile(t, path))
+	text := readFile(t, path)
 	assert.Contains(t, text, "timeout 70")
 	assert.NotContains(t, text, "maxmemory")
 }

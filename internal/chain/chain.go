@@ -58,6 +58,18 @@ func (c *Chain) At(id ID, offset int) []byte {
 	return c.heap.AtOffset(n.ref, int(n.start)+offset)
 }
 
+// PrefetchNode starts loading a node's description.
+func (c *Chain) PrefetchNode(id ID) { memory.Prefetch(c.nodes.Items[id-1 : id]) }
+
+// PrefetchEnds starts loading the start of a node's run, and the room after its end.
+func (c *Chain) PrefetchEnds(id ID) {
+	const endBytes = 96
+	n := c.Node(id)
+	run := c.heap.AtOffset(n.ref, int(n.start))
+	memory.Prefetch(run[:endBytes])
+	memory.Prefetch(run[n.size:][:endBytes])
+}
+
 // Edit returns a node's run, for changing in place.
 func (c *Chain) Edit(id ID) []byte {
 	c.preserve(id)

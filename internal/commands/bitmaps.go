@@ -126,8 +126,9 @@ func bitcount(c *call) (err error) {
 		return replyLength(c, 0, err)
 	}
 	value = value[from/8 : (to+7)/8]
+	ones := countOnes(value)
 	outside := bits.OnesCount8(value[0]>>(8-from%8)) + bits.OnesCount8(value[len(value)-1]<<((to+7)%8+1))
-	return replyLength(c, countOnes(value)-outside, nil)
+	return replyLength(c, ones-outside, nil)
 }
 
 func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }

@@ -166,7 +166,7 @@ func pfdebug(c *call) error {
 	return nil
 }
 
-// pfdebugSIMD answers as Redis does, but switches nothing: both ways of merging give the same bytes.
+// pfdebugSIMD answers as Redis does, but switches nothing: there is one way of merging.
 func pfdebugSIMD(c *call) error {
 	off, err := choice(c, 2, "on", "off")
 	if err != nil {

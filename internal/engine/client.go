@@ -81,7 +81,7 @@ type Client struct {
 	overSoftSince  int64
 	tx             *transaction
 	tracking       *Tracking
-	watched        map[dbKey]bool
+	watched        []dbKey
 	watchFailed    bool
 	waiter         *waiter
 	overran        bool  // its script is part-way, and so is its reply

@@ -58,7 +58,7 @@ func (e *Engine) dispatch(c *Client, r *request) {
 	}
 	if e.clockStale {
 		c.checkOutputLimit()
-		e.setNow(e.stamp)
+		e.readClock()
 	}
 }
 
@@ -122,7 +122,10 @@ func (e *Engine) call(c *Client, r *request) {
 	}
 	timed := e.isTimed(command, stats)
 	if timed {
-		e.began[e.depth] = e.clock()
+		if !e.stopwatch.current || e.depth > 0 {
+			e.stopwatch.read()
+		}
+		e.began[e.depth] = e.stopwatch.last
 	}
 
 	e.depth++
@@ -155,9 +158,10 @@ func (e *Engine) call(c *Client, r *request) {
 	case timed:
 		e.timeCall(r, e.began[e.depth], !long)
 	case long:
-		e.timeCall(r, e.stamp, false)
+		e.timeCall(r, e.stopwatch.last, false)
 	default:
 		stats.untimed++
+		e.stopwatch.current = false
 	}
 	e.countCall(c, stats)
 }

@@ -50,8 +50,8 @@ type Engine struct {
 
 	closed     bool
 	replaying  bool
-	clockStale bool      // a command has run that may have taken long
-	stamp      time.Time // the last reading of the clock, even within a transaction
+	clockStale bool // a command has run that may have taken long
+	stopwatch  stopwatch
 	timesAll   bool
 	slowFrom   time.Duration
 
@@ -62,7 +62,7 @@ type Engine struct {
 	lane         *Lane   // the one that holds the lock, if it is a lane
 	running      *Client // whose command is running
 	calls        [maxCallDepth]Call
-	began        [maxCallDepth]time.Time // of each call that is timed
+	began        [maxCallDepth]time.Duration // of each call that is timed
 	depth        int
 	retrying     bool // commands that had blocked
 
@@ -92,7 +92,7 @@ type dbKey struct {
 // New returns an engine with no data, and only the commands of transactions.
 func New(cfg *config.Config, clock func() time.Time, logger *slog.Logger) *Engine {
 	e := &Engine{
-		Logger: logger, clock: clock,
+		Logger: logger, clock: clock, stopwatch: stopwatch{origin: time.Now()},
 		clients:  map[int64]*Client{},
 		watchers: map[dbKey][]*Client{},
 		blocking: newBlocking(),

@@ -6,9 +6,7 @@ import "github.com/redpoll/redpoll/internal/keyspace"
 type observer struct{ *Engine }
 
 func (o observer) KeyChanged(db int, key []byte) {
-	o.abortWatchers(o.watchers[dbKey{db, string(key)}])
-	o.blocking.signal(o.blocking.queues[dbKey{db, string(key)}])
-	o.invalidate(key, o.running)
+	o.keyChanged(db, key, o.running)
 }
 
 func (o observer) KeyEvent(db int, key []byte, event keyspace.Event, fields [][]byte) {
@@ -17,19 +15,20 @@ func (o observer) KeyEvent(db int, key []byte, event keyspace.Event, fields [][]
 
 func (o observer) KeyExpired(db int, key []byte) {
 	o.log.addNamed(db, "DEL", [][]byte{key})
-	o.changedByServer(db, key)
+	o.keyChanged(db, key, nil)
 }
 
 func (o observer) FieldsExpired(db int, key []byte, fields [][]byte) {
 	o.log.addNamed(db, "HDEL", append([][]byte{key}, fields...))
-	o.changedByServer(db, key)
+	o.keyChanged(db, key, nil)
 }
 
-func (e *Engine) changedByServer(db int, key []byte) {
+// keyChanged follows a change by a client, or by the server itself if that is nil.
+func (e *Engine) keyChanged(db int, key []byte, by *Client) {
 	if e.Keyspace.Watched {
 		e.abortWatchers(e.watchers[dbKey{db, string(key)}])
 		e.blocking.signal(e.blocking.queues[dbKey{db, string(key)}])
-		e.invalidate(key, nil)
+		e.invalidate(key, by)
 	}
 }
 

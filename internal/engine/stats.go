@@ -17,6 +17,8 @@ const (
 	timedFirst = 128
 	timedEvery = 61 // a prime, so as not to keep step with a pipeline
 
+	maxClockLag = 100 * time.Microsecond
+
 	maxCommands   = 512
 	maxErrorKinds = 128
 )
@@ -84,10 +86,10 @@ func (e *Engine) isTimed(command *Command, stats *CommandStats) bool {
 }
 
 // timeCall follows a call that was timed from began, or that proved long and began soon after that.
-func (e *Engine) timeCall(r *request, began time.Time, typical bool) {
+func (e *Engine) timeCall(r *request, began time.Duration, typical bool) {
 	stats, calls := &e.commandStats[r.command.ID], int64(1)
-	e.stamp, e.clockStale = e.clock(), true
-	took := max(e.stamp.Sub(began), 0)
+	took := e.stopwatch.read() - began
+	e.clockStale = e.clockStale || !typical || e.stopwatch.last-e.stopwatch.clockRead > maxClockLag
 	if typical {
 		calls, stats.untimed, stats.last = stats.untimed+1, 0, took
 	}

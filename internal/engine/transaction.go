@@ -98,7 +98,7 @@ func exec(c *Call) error {
 		return Error("EXECABORT Transaction discarded because of previous errors.")
 	}
 	// A watched key whose deadline has passed has changed, swept or not.
-	for key := range client.watched {
+	for _, key := range client.watched {
 		e.keyExists(key.db, key.name)
 	}
 	if client.watchFailed {
@@ -133,15 +133,12 @@ func watch(c *Call) error {
 	if client.tx != nil {
 		return Error("ERR WATCH inside MULTI is not allowed")
 	}
-	if client.watched == nil {
-		client.watched = map[dbKey]bool{}
-	}
 	for i := 1; i < len(c.Args); i++ {
 		// A key that has expired goes now, so that its removal is no change later.
 		c.Peek(i).Done()
-		if key := (dbKey{c.DB.Index, string(c.Args[i])}); !client.watched[key] {
-			client.watched[key] = true
-			e.watchers[key] = append(e.watchers[key], client)
+		key := dbKey{c.DB.Index, string(c.Args[i])}
+		if watchers := e.watchers[key]; !slices.Contains(watchers, client) {
+			client.watched, e.watchers[key] = append(client.watched, key), append(watchers, client)
 		}
 	}
 	e.updateWatched()
@@ -156,16 +153,21 @@ func unwatch(c *Call) error {
 }
 
 func (e *Engine) unwatchAll(c *Client) {
-	if c.watched == nil {
+	const maxKept = 4
+	if len(c.watched) == 0 {
 		return
 	}
-	for key := range c.watched {
-		e.watchers[key] = slices.DeleteFunc(e.watchers[key], func(other *Client) bool { return other == c })
-		if len(e.watchers[key]) == 0 {
+	for _, key := range c.watched {
+		if watchers := e.watchers[key]; len(watchers) == 1 {
 			delete(e.watchers, key)
+		} else {
+			e.watchers[key] = slices.DeleteFunc(watchers, func(other *Client) bool { return other == c })
 		}
 	}
-	c.watched, c.watchFailed = nil, false
+	clear(c.watched)
+	if c.watched, c.watchFailed = c.watched[:0], false; cap(c.watched) > maxKept {
+		c.watched = nil
+	}
 	e.updateWatched()
 }
 

@@ -97,10 +97,16 @@ func atLeast(a, b, low uint64) uint64 { return low ^ (low^a)&(a^b) }
 // Store raises a string to the registers, which must have merged it. The string
 // turns dense if it is asked to, or must.
 func (r *Registers) Store(cell Cell, dense bool, maxSparseBytes int) {
-	for index := 0; index < RegisterCount && !dense; index++ {
-		if rank := r.At(index); rank > 0 {
-			raise(cell, index, rank, maxSparseBytes)
-			dense = Dense(cell.Bytes())
+	const blockRegisters = blockBytes * 8 / registerBits
+	for block := 0; block < denseBytes/blockBytes && !dense; block++ {
+		if b := (*[blockBytes]byte)(r[block*blockBytes:]); binary.LittleEndian.Uint64(b[:])|binary.LittleEndian.Uint64(b[8:])|binary.LittleEndian.Uint64(b[16:]) == 0 {
+			continue
+		}
+		for index := block * blockRegisters; index < (block+1)*blockRegisters && !dense; index++ {
+			if rank := r.At(index); rank > 0 {
+				raise(cell, index, rank, maxSparseBytes)
+				dense = Dense(cell.Bytes())
+			}
 		}
 	}
 	if dense {

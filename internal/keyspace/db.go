@@ -179,11 +179,12 @@ func (db *DB) Swap(other *DB) {
 // Scan visits about count keys from a cursor on, and returns the next cursor, or
 // 0 at the end. A key that exists from the first call to the last is visited once.
 func (db *DB) Scan(cursor uint64, count int, visit func(key []byte, kind Kind)) uint64 {
-	var buffer [80]table.Slot
+	var buffer [272]table.Slot
 	for {
 		var slots []table.Slot
-		slots, cursor = db.ks.scanSlots(db.contents, cursor, min(count, 64), buffer[:0])
-		for _, slot := range slots {
+		slots, cursor = db.index.Scan(cursor, min(count, 256), buffer[:0])
+		for i, slot := range slots {
+			db.ks.prefetchAhead(slots, i)
 			if r := db.liveRecord(slot); r != nil {
 				visit(r.key(), r.kind())
 			}

@@ -108,13 +108,10 @@ func (ks *Keyspace) Sweep() (swept bool) {
 }
 
 func (db *DB) sweep(slots []table.Slot) {
-	const ahead = 16
 	earliest, fieldBudget := int64(math.MaxInt64), 512
 	var survivor table.Hash
 	for i, slot := range slots {
-		if i+ahead < len(slots) {
-			db.ks.prefetchRecord(slots[i+ahead])
-		}
+		db.ks.prefetchAhead(slots, i)
 		r := db.ks.recordOf(slot)
 		next := r.deadline()
 		if r.expiredAt(db.ks.expiredBefore) {

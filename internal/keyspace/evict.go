@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/redpoll/redpoll/internal/config"
-	"github.com/redpoll/redpoll/internal/memory"
 	"github.com/redpoll/redpoll/internal/table"
 )
 
@@ -83,7 +82,7 @@ func (ks *Keyspace) chooseVictims() (found bool) {
 
 // gatherVictims adds the next stretch of keys that may go.
 func (db *DB) gatherVictims() {
-	const stretch, ahead = 160, 16
+	const stretch = 160
 	ks, v := db.ks, &db.ks.evictor
 	if v.volatile {
 		v.slots, db.evictionCursor = db.index.NextMarked(db.evictionCursor, v.slots[:0])
@@ -95,17 +94,12 @@ func (db *DB) gatherVictims() {
 		}
 	}
 	marked := !v.volatile || len(v.slots) == 0
-	for i := -ahead; i < len(v.slots); i++ {
-		if i+ahead < len(v.slots) {
-			ks.heap.Prefetch(memory.Ref(v.slots[i+ahead].Name()), headerBytes+deadlineBytes)
-		}
-		if i < 0 {
-			continue
-		}
-		r := ks.recordOf(v.slots[i])
+	for i, slot := range v.slots {
+		ks.prefetchAhead(v.slots, i)
+		r := ks.recordOf(slot)
 		marked = marked || r.has(flagDeadline) || r.timed()
 		if !v.volatile || r.has(flagDeadline) {
-			v.victims = append(v.victims, victim{ks.coldness(r), v.slots[i], int32(db.Index), r.lastUsed()})
+			v.victims = append(v.victims, victim{ks.coldness(r), slot, int32(db.Index), r.lastUsed()})
 		}
 	}
 	if !marked {

@@ -90,6 +90,18 @@ func (ks *Keyspace) prefetchRecord(slot table.Slot) {
 	ks.heap.Prefetch(memory.Ref(slot.Name()), recordPrefetchBytes)
 }
 
+// prefetchAhead is called for each of some slots in turn, before its record is read.
+func (ks *Keyspace) prefetchAhead(slots []table.Slot, i int) {
+	const ahead, headBytes = 24, 24
+	from := i + ahead
+	if i == 0 {
+		from = 0
+	}
+	for _, slot := range slots[min(from, len(slots)):min(i+ahead+1, len(slots))] {
+		ks.heap.Prefetch(memory.Ref(slot.Name()), headBytes)
+	}
+}
+
 func (ks *Keyspace) prefetchValue(hint *Hint) {
 	glimpse := ks.heap.Glimpse(hint.found)
 	if glimpse == nil {
@@ -98,7 +110,7 @@ func (ks *Keyspace) prefetchValue(hint *Hint) {
 	r := record(glimpse[:])
 	start := keyOffset(r[0]) + int(r[keySizeAt])
 	switch end := start + r.payloadSize(); {
-	case r.has(flagLarge) && hint.HasMember:
+	case r.has(flagLarge) && (hint.HasMember || r.kind() == Stream):
 		hint.large = 1 + binary.LittleEndian.Uint32(r[start:])
 		if indexed := ks.indexed(hint); indexed != nil {
 			indexed.PrefetchIndex(hint.Member)

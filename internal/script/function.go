@@ -226,7 +226,9 @@ func (h *Host) functionStats(c *engine.Call) error {
 		w.Map(3)
 		writeStrings(w, "name", h.forFunctions.running.name, "command")
 		w.Array(len(h.forFunctions.request))
-		writeStrings(w, h.forFunctions.request...)
+		for _, arg := range h.forFunctions.request {
+			w.String(arg.String())
+		}
 		w.String("duration_ms")
 		w.Int(running.Elapsed().Milliseconds())
 	}

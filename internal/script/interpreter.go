@@ -36,7 +36,7 @@ type interpreter struct {
 	keys, argv *reusedTable
 
 	// For functions only.
-	request      []string // for FUNCTION STATS
+	request      []lua.LValue // for FUNCTION STATS
 	loadGlobals  *lua.LTable
 	loading      *loading
 	loadDeadline time.Time
@@ -111,9 +111,8 @@ func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
 	var value lua.LValue
 	var failure *vm.Error
 	if isFunction {
-		in.request = make([]string, len(c.Args))
-		for i, arg := range c.Args {
-			in.request[i] = string(arg)
+		for _, arg := range c.Args {
+			in.request = append(in.request, in.recent.stringOf(arg))
 		}
 		value, failure = in.Run(p.entry, in.listOf(in.request[3:3+keys]), in.listOf(in.request[3+keys:]))
 	} else {
@@ -134,16 +133,20 @@ func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
 func (in *interpreter) endRun() {
 	in.script.End()
 	in.command.shrink()
-	if in.running, in.script, in.request = nil, nil, nil; in.keys != nil {
+	clear(in.request)
+	if in.request = in.request[:0]; cap(in.request) > reusedElements {
+		in.request = nil
+	}
+	if in.running, in.script = nil, nil; in.keys != nil {
 		in.keys.empty()
 		in.argv.empty()
 	}
 }
 
-func (in *interpreter) listOf(texts []string) *lua.LTable {
+func (in *interpreter) listOf(texts []lua.LValue) *lua.LTable {
 	list := in.L.CreateTable(len(texts), 0)
 	for _, text := range texts {
-		list.Append(lua.LString(text))
+		list.Append(text)
 	}
 	return list
 }

@@ -1,4 +1,6 @@
 export CGO_ENABLED ?= 0
+# Every x86 processor since 2011 has this level. Below it, Go checks for the bit-counting instruction at each word.
+export GOAMD64 ?= v2
 
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64

@@ -85,7 +85,7 @@ func (e tableEntry) secretRequests(t *testing.T) (requests []command) {
 
 func TestEveryCommandObeysTheRules(t *testing.T) {
 	t.Parallel()
-	s := harness.StartRedpoll(t, harness.Config{})
+	s := harness.StartRedpoll(t, harness.Config{Settings: harness.Settings{"enable-debug-command": "yes"}})
 	admin, user := s.Dial(t), s.Dial(t)
 	admin.Must("ACL", "SETUSER", "u", "on", "nopass")
 	user.Must("AUTH", "u", "any")

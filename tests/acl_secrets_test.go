@@ -15,7 +15,8 @@ func TestPasswordsReachNeitherSlowlogNorMonitor(t *testing.T) {
 	monitor.Must("MONITOR")
 	for _, line := range []string{
 		"ACL SETUSER u on >hunter2 +@all", "AUTH u hunter2", "AUTH hunter2", "AUTH u hunter2 extra", "HELLO 2 AUTH u hunter2",
-		"HELLO 4 AUTH u hunter2", "ACL DRYRUN u AUTH hunter2", "MULTI", "AUTH u hunter2", "EXEC", "CONFIG SET requirepass hunter2", "ECHO end",
+		"HELLO 4 AUTH u hunter2", "ACL DRYRUN u AUTH hunter2", "COMMAND GETKEYS MIGRATE h 1 k 0 1 AUTH hunter2",
+		"MULTI", "AUTH u hunter2", "EXEC", "CONFIG SET requirepass hunter2", "ECHO end",
 	} {
 		c.Do(strings.Fields(line)...)
 	}

@@ -19,9 +19,9 @@ var introspectionCommands = []command{
 				Since: "2.8.13", Syntax: "[command-name ...]", Summary: "Gives the arity, flags and key positions of commands."},
 			{Name: "docs", Arity: -2, Flags: anytime, Run: commandDocs, Tips: engine.TipUnordered,
 				Since: "7.0.0", Syntax: "[command-name ...]", Summary: "Gives the summaries and arguments of commands."},
-			{Name: "getkeys", Arity: -3, Flags: anytime, Run: commandGetKeys(false),
+			{Name: "getkeys", Arity: -3, Flags: anytime, Run: commandGetKeys(false), Secrets: quotedSecrets,
 				Since: "2.8.13", Syntax: "command [arg ...]", Summary: "Picks out the keys of a request."},
-			{Name: "getkeysandflags", Arity: -3, Flags: anytime, Run: commandGetKeys(true),
+			{Name: "getkeysandflags", Arity: -3, Flags: anytime, Run: commandGetKeys(true), Secrets: quotedSecrets,
 				Since: "7.0.0", Syntax: "command [arg ...]", Summary: "Picks out the keys of a request, and says what it does with each."},
 		}},
 }
@@ -203,4 +203,14 @@ func commandGetKeys(withFlags bool) handler {
 		}
 		return nil
 	}
+}
+
+// quotedSecrets hides the request that COMMAND GETKEYS is asked about, if it is of a kind that can hold a password.
+func quotedSecrets(args [][]byte) []int {
+	for _, name := range []string{"migrate", "auth", "hello", "config", "acl"} {
+		if engine.Is(args[2], name) {
+			return engine.SecretsFrom(3)(args)
+		}
+	}
+	return nil
 }

@@ -277,3 +277,11 @@ func (e *Engine) Blocked() (clients, timed, keys int) {
 	}
 	return clients + e.blocking.waiters, e.blocking.timeouts.Len(), len(e.blocking.queues)
 }
+
+// KeenKeys counts the keys whose deletion would end a client's wait.
+func (e *Engine) KeenKeys() (keys int) {
+	for _, queue := range e.blocking.queues {
+		keys += min(queue.keen, 1)
+	}
+	return keys
+}

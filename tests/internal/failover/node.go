@@ -83,7 +83,7 @@ func (n *Node) start(ctx context.Context) error {
 	// The log tells of readiness, since whatever answers on the port may not be ours.
 	return await(ctx, n.Address+" to start", func() bool {
 		said := strings.ToLower(n.log()[before:])
-		return strings.Contains(said, "Ready to accept connections") || strings.Contains(said, "+monitor")
+		return strings.Contains(said, "ready to accept connections") || strings.Contains(said, "+monitor")
 	})
 }
 

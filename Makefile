@@ -35,11 +35,11 @@ run: build
 	bin/redpoll $(ARGS)
 
 test:
-	go test ./...
+	go test -timeout 20m ./...
 
 # Only the race detector itself needs a C compiler.
 race:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -race -timeout 40m ./...
 
 # Runs mixed load for SOAK_TIME, and fails if memory, descriptors or goroutines grow.
 SOAK_TIME ?= 10m

@@ -72,6 +72,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 // load adds a source's data to the keyspace.
 func (m *Manager) load(ctx context.Context, s *source) (torn *Damage, err error) {
 	e := m.engine
+	defer e.InBackground()()
 	e.Do(func() { m.loading = loadProgress{started: e.Now(), total: s.size()} })
 	// Commands that follow, from a log or a master, may depend on keys that have expired since.
 	skipBefore := m.began

@@ -3,9 +3,7 @@ package netloop
 import (
 	"errors"
 	"fmt"
-	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,9 +16,7 @@ type loop struct {
 	transport     *Transport
 	lane          *engine.Lane
 	epoll, wakeFD int
-	epollFile     *os.File
-	parker        syscall.RawConn
-	parkDeadline  time.Time
+	parker        parker
 	conns         []conn // by descriptor
 	acceptor      *acceptor
 
@@ -79,11 +75,8 @@ func newLoop(t *Transport) (*loop, error) {
 		closeFD(l.wakeFD)
 		return nil, err
 	}
-	err := unix.SetNonblock(l.epoll, true)
-	if l.epollFile = os.NewFile(uintptr(l.epoll), "epoll"); err == nil {
-		l.parker, err = l.epollFile.SyscallConn()
-	}
-	if err != nil {
+	// The runtime polls only descriptors that are marked so.
+	if err := unix.SetNonblock(l.epoll, true); err != nil {
 		l.close()
 		return nil, err
 	}
@@ -102,7 +95,8 @@ func (l *loop) close() {
 	for _, a := range l.arrived {
 		closeFD(a.peer.FD)
 	}
-	_ = l.epollFile.Close()
+	l.parker.close()
+	closeFD(l.epoll)
 	closeFD(l.wakeFD)
 }
 

@@ -1,9 +1,6 @@
 package netloop
 
 import (
-	"cmp"
-	"errors"
-	"os"
 	"runtime"
 	"time"
 
@@ -31,33 +28,11 @@ func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
 		runtime.Gosched()
 	}
 	timeout := l.timeoutMillis()
-	if timeout >= 0 || !e.HasBackground() {
-		return unix.EpollWait(l.epoll, events, timeout)
+	if timeout < 0 && e.HasBackground() && l.parker.open(l.epoll) {
+		return l.parker.park(l.epoll, events, e.IsComputing())
 	}
-	return l.park(events)
-}
-
-func (l *loop) park(events []unix.EpollEvent) (n int, err error) {
-	// The runtime looks at its poller only every 10 ms while a goroutine is ready to run, but at timers always.
-	const lookEvery = 200 * time.Microsecond
-	var deadline time.Time
-	if l.transport.engine.IsComputing() {
-		deadline = time.Now().Add(lookEvery)
-	}
-	if !deadline.Equal(l.parkDeadline) {
-		if err := l.epollFile.SetReadDeadline(deadline); err != nil {
-			return 0, err
-		}
-		l.parkDeadline = deadline
-	}
-	parkErr := l.parker.Read(func(uintptr) bool {
-		n, err = pollNow(l.epoll, events)
-		return n != 0
-	})
-	if errors.Is(parkErr, os.ErrDeadlineExceeded) {
-		return pollNow(l.epoll, events)
-	}
-	return n, cmp.Or(parkErr, err)
+	l.parker.rest()
+	return unix.EpollWait(l.epoll, events, timeout)
 }
 
 func (l *loop) timeoutMillis() int {

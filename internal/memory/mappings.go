@@ -7,7 +7,7 @@ import (
 
 // smallPagedBytes is how much is mapped before huge pages are asked for. A huge
 // page is resident as a whole, which only a small server would notice.
-const smallPagedBytes = 4 << 20
+const smallPagedBytes = chunkBytes
 
 // overreadBytes follow each mapping, so that every block has capacity past its
 // end, and a reader may load a whole word where it needs only part. They cost
@@ -20,8 +20,8 @@ func (h *Heap) mapChunk(size int) uint32 {
 	if err != nil {
 		panic(fmt.Errorf("out of memory: map %d bytes: %w", size, err))
 	}
-	if small := max(smallPagedBytes-h.mappedBytes, 0); small < int64(size) {
-		adviseHugePages(mapping[small:], true)
+	if h.mappedBytes >= smallPagedBytes {
+		adviseHugePages(mapping, true)
 	}
 	h.mappedBytes += int64(size)
 	number := 1 + slices.IndexFunc(h.mappings[1:], func(m []byte) bool { return m == nil })

@@ -141,9 +141,14 @@ func keepColdest(victims []victim, n int) []victim {
 	return kept
 }
 
-// KeepWithin has a write help with upkeep while the heap's holes take it well past a limit.
+// KeepWithin has a write help with upkeep while the heap's holes take it well past a limit,
+// and the more so the further that is.
 func (ks *Keyspace) KeepWithin(limit int64) {
-	if ks.heap.Footprint()-limit > limit/14+8<<20 {
-		ks.Tidy()
+	const maxSteps = 32
+	excess := ks.heap.Footprint() - limit - (limit/16 + 8<<20)
+	if limit <= 0 || limit == math.MaxInt64 || excess <= 0 {
+		return
+	}
+	for steps := min(1+excess*1024/limit, maxSteps); steps > 0 && ks.Tidy(); steps-- {
 	}
 }

@@ -170,6 +170,7 @@ func TestTLSVersionsAndCiphers(t *testing.T) {
 		s.Must("CONFIG", "SET", "tls-protocols", protocols)
 		assert.Equal(t, want, [3]bool{served(tls.VersionTLS11), served(tls.VersionTLS12), served(tls.VersionTLS13)}, protocols)
 	}
+	s.Must("CONFIG", "SET", "tls-protocols", "")
 	for setting, value := range map[string]string{
 		"tls-protocols": "SSLv3", "tls-ciphers": "AES128-SHA", "tls-ciphersuites": "TLS_AES_256_GCM_SHA384", "tls-key-file": t.TempDir(),
 	} {

@@ -43,7 +43,7 @@ func parseOptions(args []string) options {
 	flags.StringVar(&o.only, "rows", "", "regular expression that selects rows by group/name (default: all but the slowest to load)")
 	flags.StringVar(&o.skip, "skip", "^$", "regular expression of rows to leave out")
 	flags.BoolVar(&o.list, "list", false, "print the names of the selected rows, and run none")
-	flags.DurationVar(&o.span, "time", 100*time.Millisecond, "length of one timed round; the headline rows take three times as long")
+	flags.DurationVar(&o.span, "time", 50*time.Millisecond, "length of one timed round; the headline rows take three times as long")
 	flags.IntVar(&o.rounds, "rounds", 3, "rounds per server, taken in turn; the median counts")
 	flags.Float64Var(&o.scale, "scale", 1, "multiplies the counts of keys, of members and of idle connections, and memory limits")
 	flags.IntVar(&o.depth, "depth", 32, "commands in flight per connection, where a row does not say")

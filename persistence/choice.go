@@ -31,7 +31,7 @@ func (m *Manager) choose(ctx context.Context) (c choice, err error) {
 		}
 	case cfg.LoadFrom == config.LoadLog:
 		if c.loaded, err = log, logErr; snapshot != nil || snapshotErr != nil {
-			c.setAside = m.paths.snapshot
+			c.setAside = m.snapshotPath()
 		}
 	case snapshotErr != nil && log != nil:
 		err = fmt.Errorf("%w; to load %s instead, start with --load-from aof", snapshotErr, log.path)

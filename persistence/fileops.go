@@ -90,3 +90,7 @@ func cutFile(disk Disk, path string, size int64) (kept string, err error) {
 	}
 	return kept, errors.Join(f.Truncate(size), f.Sync(), f.Close())
 }
+
+func tempPath(path string) string {
+	return filepath.Join(filepath.Dir(path), tempPrefix+filepath.Base(path))
+}

@@ -91,11 +91,3 @@ func (inc *increment) finish() error {
 	}
 	return inc.sync()
 }
-
-// A syncError means that what is on disk is unknown. Trying again can succeed
-// without the data having been written, so the server must stop.
-type syncError struct{ error }
-
-func (e syncError) Unwrap() error { return e.error }
-
-func isFatal(err error) bool { return errors.As(err, &syncError{}) }

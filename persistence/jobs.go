@@ -3,11 +3,9 @@ package persistence
 import (
 	"context"
 	"errors"
-	"strconv"
 	"sync/atomic"
 	"time"
 
-	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/rdb"
 )
@@ -60,23 +58,21 @@ type attempts struct {
 }
 
 func (m *Manager) attemptsOf(kind jobKind) *attempts {
-	return [...]*attempts{&m.saves, &m.rewrites, {}, {}}[kind]
+	switch kind {
+	case jobSave:
+		return &m.saves
+	case jobRewrite:
+		return &m.rewrites
+	default:
+		return new(attempts) // No one asks after the others.
+	}
 }
-
-const (
-	auxHistory  = "redpoll-history"
-	auxMark     = "redpoll-replication"
-	auxPosition = "redpoll-position"
-)
 
 func (m *Manager) newJob(kind jobKind) *job {
 	if kind == jobRewrite {
 		return &job{kind: kind, work: m.rewrite}
 	}
-	return &job{kind: kind, work: func(j *job) error {
-		cfg := m.engine.Config()
-		return m.saveAs(j, cfg.Path(cfg.DBFileName))
-	}}
+	return &job{kind: kind, work: func(j *job) error { return m.saveAs(j, m.snapshotPath()) }}
 }
 
 func (m *Manager) startJob(kind jobKind) { m.start(m.newJob(kind)) }
@@ -87,13 +83,9 @@ func (m *Manager) start(j *job) {
 	if j.begin != nil {
 		j.aux = j.begin()
 	}
-	j.started, j.position, j.mark, j.snapshot, j.done = e.Now(), e.Position(), m.Replication.Mark(), e.Keyspace.StartSnapshot(), make(chan struct{})
-	j.aux = append(j.aux, []rdb.Aux{
-		{Name: "redis-ver", Value: commands.RedisVersion}, {Name: "redis-bits", Value: "64"},
-		{Name: "ctime", Value: strconv.FormatInt(e.Now().Unix(), 10)},
-		{Name: "aof-base", Value: map[bool]string{false: "0", true: "1"}[j.kind == jobRewrite]},
-		{Name: auxHistory, Value: m.history}, {Name: auxPosition, Value: strconv.FormatInt(j.position, 10)}, {Name: auxMark, Value: j.mark},
-	}...)
+	j.started, j.position, j.mark = e.Now(), e.Position(), m.Replication.Mark()
+	j.snapshot, j.done = e.Keyspace.StartSnapshot(), make(chan struct{})
+	j.aux = append(j.aux, m.headerOf(j)...)
 	if m.job, m.attemptsOf(j.kind).wanted = j, false; j.kind == jobRewrite {
 		m.cutLog(j)
 	}

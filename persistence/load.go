@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/rdb"
 )
 
@@ -128,4 +129,15 @@ func (m *Manager) replay(r *commandReader) error {
 		return nil
 	}
 	return r.readAll()
+}
+
+// flushAll empties the databases and frees their memory at once.
+func flushAll(ks *keyspace.Keyspace, flush func(*keyspace.DB)) {
+	for i := range ks.Databases() {
+		flush(ks.DB(i))
+	}
+	ks.Libraries.Clear()
+	for ks.Garbage() > 0 {
+		ks.Tidy()
+	}
 }

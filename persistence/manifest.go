@@ -110,10 +110,6 @@ func parsePart(line []byte) (p part, ok bool) {
 	return part{name, sequence, role[0]}, true
 }
 
-func tempPath(path string) string {
-	return filepath.Join(filepath.Dir(path), tempPrefix+filepath.Base(path))
-}
-
 // prepare writes the manifest under a temporary name, for publish.
 func (m manifest) prepare(disk Disk, path string) error {
 	var text bytes.Buffer

@@ -7,14 +7,12 @@
 package persistence
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"io"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 )
 
@@ -64,22 +62,29 @@ type Manager struct {
 	manifest manifest
 }
 
-type paths struct{ dir, snapshot, singleLog, logDir, manifest, stem string }
+// paths are those of the directory that is in use, and of the AOF in it.
+type paths struct{ dir, singleLog, logDir, manifest, stem string }
+
+func pathsOf(cfg *config.Config) paths {
+	p := paths{dir: cfg.Dir, singleLog: cfg.Path(cfg.AppendFileName), logDir: cfg.Path(cfg.AppendDirName), stem: cfg.AppendFileName}
+	p.manifest = p.part(p.stem + manifestSuffix)
+	return p
+}
 
 func (p paths) part(name string) string { return filepath.Join(p.logDir, name) }
 
 func (p paths) tempBase() string { return p.part(tempPrefix + p.stem + ".base.rdb") }
 
+func (m *Manager) snapshotPath() string {
+	cfg := m.engine.Config()
+	return cfg.Path(cfg.DBFileName)
+}
+
 const errNoDirectory engine.Error = "ERR this server has no directory, so it keeps nothing on disk"
 
 // New registers the commands of persistence with an engine. Recover must follow.
 func New(e *engine.Engine, options Options) *Manager {
-	cfg := e.Config()
-	logDir := filepath.Join(cfg.Dir, cfg.AppendDirName)
-	m := &Manager{Options: options, engine: e, began: e.Keyspace.Now(), lastSave: e.Now(), history: engine.NewID(), paths: paths{
-		dir: cfg.Dir, snapshot: filepath.Join(cfg.Dir, cfg.DBFileName), singleLog: filepath.Join(cfg.Dir, cfg.AppendFileName),
-		logDir: logDir, manifest: filepath.Join(logDir, cfg.AppendFileName+manifestSuffix), stem: cfg.AppendFileName,
-	}}
+	m := &Manager{Options: options, engine: e, began: e.Keyspace.Now(), lastSave: e.Now(), history: engine.NewID(), paths: pathsOf(e.Config())}
 	m.registerCommands()
 	e.OnTick(m.schedule)
 	e.SetLoading(options.Disk != nil)
@@ -100,65 +105,6 @@ func (m *Manager) fail(err error) {
 	}
 	m.fatal = err
 	m.engine.Logger.Error("stopping, since it is unknown what the disk holds", "error", err)
-	m.engine.RefuseWrites(engine.ReasonShutdown, engine.Error("MISCONF Errors writing to the AOF file: "+causeOf(err)))
+	m.engine.RefuseWrites(engine.ReasonShutdown, writeRefusal(err))
 	m.Stop()
-}
-
-// A Saving says whether to take a snapshot at shutdown.
-type Saving int
-
-// The choices.
-const (
-	SaveIfScheduled Saving = iota
-	SaveAlways
-	SaveNever
-)
-
-// Shutdown pauses writes for good and puts everything on disk. If it cannot, it
-// returns why, and unless force is set it lets the server go on. It takes the lock.
-func (m *Manager) Shutdown(saving Saving, force bool) (err error) {
-	e := m.engine
-	var running *job
-	e.Do(func() {
-		m.stopping, running = true, m.job
-		e.PauseWrites(engine.ReasonShutdown, true)
-	})
-	if running != nil {
-		running.abandon()
-		<-running.done
-	}
-	var rewrite, save bool
-	e.Do(func() {
-		sound := !e.Loading() && m.fatal == nil
-		rewrite = sound && e.Config().AppendOnly && !m.logging()
-		save = sound && (saving == SaveAlways || saving == SaveIfScheduled && len(e.Config().SavePoints) > 0)
-	})
-	if rewrite {
-		err = m.runJob(context.Background(), jobRewrite)
-	}
-	if err = errors.Join(err, m.syncLog()); save {
-		err = errors.Join(err, m.runJob(context.Background(), jobSave))
-	}
-	if err != nil && !force {
-		e.Do(func() {
-			m.stopping = false
-			e.PauseWrites(engine.ReasonShutdown, false)
-		})
-	}
-	return err
-}
-
-// Close ends the log and unlocks the directory. It follows a Shutdown that
-// succeeded or was forced, and takes the lock.
-func (m *Manager) Close() (err error) {
-	m.engine.Do(func() {
-		if m.closed, m.logErr = true, nil; m.log != nil {
-			m.log.close()
-		}
-	})
-	m.running.Wait()
-	if m.engine.Do(func() { err = cmp.Or(m.fatal, m.logErr) }); m.lock != nil {
-		err = errors.Join(err, m.lock.Close())
-	}
-	return err
 }

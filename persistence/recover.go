@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/redpoll/redpoll/internal/config"
 )
 
 // Recover loads what the directory holds, and opens the AOF if that is on.
@@ -27,7 +25,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 	started := time.Now()
 	c, err := m.choose(ctx)
 	if err != nil {
-		return explain(err)
+		return withRemedy(err)
 	}
 	keys := 0
 	e.Do(func() {
@@ -59,19 +57,11 @@ func (m *Manager) Recover(ctx context.Context) error {
 	return nil
 }
 
-// explain says what to do about damage.
-func explain(err error) error {
-	if damage := (*Damage)(nil); errors.As(err, &damage) && !damage.inSnapshot {
-		return fmt.Errorf("%w; restore a backup, or cut the AOF there with redpoll check --fix", err)
-	}
-	return err
-}
-
 // repair makes the changes to the files that a choice calls for.
 func (m *Manager) repair(c choice) error {
 	logger, cfg := m.engine.Logger, m.engine.Config()
 	if c.torn != nil && !cfg.LoadTruncated {
-		return explain(fmt.Errorf("%w, and aof-load-truncated is off", c.torn))
+		return withRemedy(fmt.Errorf("%w, and aof-load-truncated is off", c.torn))
 	}
 	if c.torn == nil && c.setAside == "" {
 		return nil
@@ -141,43 +131,4 @@ func (m *Manager) openLog(ctx context.Context, loaded *source) (err error) {
 		l.announce()
 	})
 	return nil
-}
-
-// describeGuarantee logs what is in force, and what a sync costs here.
-func (m *Manager) describeGuarantee() {
-	logger, cfg := m.engine.Logger, m.engine.Config()
-	switch {
-	case cfg.AppendOnly:
-		promise := map[string]string{
-			config.FsyncAlways:      "every acknowledged write survives a crash or a power cut",
-			config.FsyncEverySecond: "every acknowledged write survives a crash; a power cut can lose the last second",
-			config.FsyncNever:       "every acknowledged write survives a crash; a power cut can lose what the system had not written",
-		}[cfg.AppendFsync]
-		logger.Info(promise, "appendonly", "yes", "appendfsync", cfg.AppendFsync, "fsync", m.timeSync())
-	case len(cfg.SavePoints) > 0:
-		logger.Info("a crash loses the writes since the last snapshot", "appendonly", "no", "save", cfg.Get([]string{"save"})[0].Value, "fsync", m.timeSync())
-	default:
-		logger.Info("nothing is saved unless a client asks", "appendonly", "no", "save", "")
-	}
-}
-
-func (m *Manager) timeSync() string {
-	path := tempPath(m.paths.snapshot) // which also clears away a save that a crash cut short
-	f, err := m.Disk.Create(path)
-	if err != nil {
-		return "unknown: " + causeOf(err)
-	}
-	var took time.Duration
-	// The first sync also pays for making the file.
-	for offset := int64(0); offset < 2 && err == nil; offset++ {
-		if _, err = f.WriteAt([]byte{0}, offset); err == nil {
-			start := time.Now()
-			err = f.Sync()
-			took = time.Since(start)
-		}
-	}
-	if err = errors.Join(err, f.Close(), m.Disk.Remove(path)); err != nil {
-		return "unknown: " + causeOf(err)
-	}
-	return took.Round(time.Microsecond).String()
 }

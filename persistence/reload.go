@@ -43,11 +43,3 @@ func (m *Manager) roundTrip() {
 		panic(fmt.Errorf("load the snapshot that was just made: %w", err))
 	}
 }
-
-// QueuedBytes returns how much waits to be written to the AOF.
-func (m *Manager) QueuedBytes() int64 {
-	if m.log == nil {
-		return 0
-	}
-	return int64(len(m.log.queued))
-}

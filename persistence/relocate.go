@@ -3,12 +3,11 @@ package persistence
 import (
 	"errors"
 	"io"
-	"path/filepath"
 
 	"github.com/redpoll/redpoll/internal/config"
 )
 
-// Relocate follows a change of dir or dbfilename, if adopt then succeeds in putting the
+// Relocate follows a change of dir, if adopt then succeeds in putting the
 // settings in force. The old files stay. The AOF starts afresh in a new directory, as
 // when it is turned on.
 func (m *Manager) Relocate(next *config.Config, adopt func() error) error {
@@ -22,17 +21,11 @@ func (m *Manager) Relocate(next *config.Config, adopt func() error) error {
 		}
 		return err
 	}
-	if snapshot := next.Path(next.DBFileName); snapshot != m.paths.snapshot {
-		m.paths.snapshot = snapshot
-	}
 	if lock == nil {
 		return nil
 	}
 	m.leaveDir()
-	p := &m.paths
-	p.dir, p.singleLog, p.logDir = next.Dir, next.Path(next.AppendFileName), next.Path(next.AppendDirName)
-	p.manifest = p.part(filepath.Base(p.manifest))
-	m.lock, m.manifest = lock, nil
+	m.paths, m.lock, m.manifest = pathsOf(next), lock, nil
 	return nil
 }
 

@@ -27,7 +27,7 @@ func (m *Manager) Reconfigure() {
 		}
 		m.log.close()
 	case m.log != nil:
-		m.log.prod() // It may have to sync what it has only written.
+		m.log.requestPass() // It may have to sync what it has only written.
 	}
 }
 

@@ -3,7 +3,6 @@ package persistence
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"strconv"
@@ -93,19 +92,6 @@ func holdsSeal(text []byte, offset int64) bool {
 		}
 	}
 }
-
-// A Damage is a place in a file that cannot be read.
-type Damage struct {
-	Path   string
-	Offset int64
-	Cause  string
-	// Torn is set if it is an unfinished write at the end, which no one was told had succeeded.
-	Torn bool
-
-	inSnapshot bool
-}
-
-func (d *Damage) Error() string { return fmt.Sprintf("%s, offset %d: %s", d.Path, d.Offset, d.Cause) }
 
 // A sealing is what the seals of a file say.
 type sealing struct {

@@ -7,26 +7,10 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/redpoll/redpoll/internal/rdb"
 )
-
-// An origin says where the data in a file comes from.
-type origin struct {
-	// history is empty if another server wrote any of it, and position then means nothing.
-	history  string
-	mark     string
-	position int64
-	modified time.Time
-}
-
-func originOf(header rdb.Info) origin {
-	position, _ := strconv.ParseInt(header.Field(auxPosition), 10, 64)
-	return origin{history: header.Field(auxHistory), position: position, mark: header.Field(auxMark)}
-}
 
 // A dataFile is a snapshot or a part of an AOF. It may start with a snapshot.
 type dataFile struct {
@@ -114,10 +98,11 @@ func (s *source) size() (size int64) {
 
 // findSnapshot returns nil if there is none.
 func (m *Manager) findSnapshot() (*source, error) {
-	if _, found, err := exists(m.Disk, m.paths.snapshot); !found {
+	path := m.snapshotPath()
+	if _, found, err := exists(m.Disk, path); !found {
 		return nil, err
 	}
-	return examineAll(m.Disk, m.paths.snapshot, false, m.paths.snapshot)
+	return examineAll(m.Disk, path, false, path)
 }
 
 // findLog returns nil if there is no AOF.
@@ -147,16 +132,4 @@ func (m *Manager) findLog() (s *source, err error) {
 		err = fmt.Errorf("%s has parts of an AOF but no manifest: put that back, or move the directory away", m.paths.logDir)
 	}
 	return nil, err
-}
-
-// asDamage names the file in an error from the snapshot decoder.
-func asDamage(path string, err error) error {
-	var bad *rdb.Error
-	switch {
-	case !errors.As(err, &bad):
-		return err
-	case bad.Unsupported:
-		return fmt.Errorf("%s, offset %d: %s", path, bad.Offset, bad.Cause)
-	}
-	return &Damage{Path: path, Offset: bad.Offset, Cause: bad.Cause, inSnapshot: true}
 }

@@ -101,9 +101,9 @@ func (t *transfer) begin() []rdb.Aux {
 		n.startStream(n.backlog.end)
 	}
 	if n.leading {
-		n.engine.SetStream(n.addUnit) // which starts with a SELECT
+		n.engine.SetStream(n.streamEffects) // which starts with a SELECT
 		n.steps.frozen = n.backlog.end
-		n.steps.mark(n.backlog.end, n.engine)
+		n.steps.addMilestone(n.backlog.end, n.engine)
 	}
 	n.trustWithNovelties(r)
 	if r.state, r.sent = receivingSnapshot, n.backlog.end; !r.silent {

@@ -11,10 +11,10 @@ import (
 // A replica that can be promoted is "in step" while it keeps up, and then no reply
 // leaves until it has the write. So promoting it loses nothing, and a client reads
 // its own writes there. Replicas acknowledge offsets and the engine waits on
-// positions, so marks translate between the two.
+// positions, so milestones translate between the two.
 type steps struct {
-	marks []mark
-	// frozen is the offset up to which marks may have been seen, and must not move.
+	milestones []milestone
+	// frozen is the offset up to which milestones may have been seen, and must not move.
 	frozen    int64
 	solicited int64
 	// quorum is the position that sync-replicas replicas have.
@@ -22,7 +22,8 @@ type steps struct {
 	counting bool // towards it
 }
 
-type mark struct {
+// A milestone pairs an offset of the stream with the position that it brings the data to.
+type milestone struct {
 	offset, position int64
 	made             time.Time
 }
@@ -36,26 +37,27 @@ type step struct {
 }
 
 const (
-	maxMarks  = 1 << 16
-	probation = 3 * time.Second
+	maxMilestones = 1 << 16
+	probation     = 3 * time.Second
 )
 
-func (s *steps) mark(offset int64, e *engine.Engine) {
+// addMilestone notes that the stream up to an offset covers the present position.
+func (s *steps) addMilestone(offset int64, e *engine.Engine) {
 	const maxSpanBytes = 32 << 10
-	if last := len(s.marks) - 1; last > 0 && s.marks[last].offset > s.frozen && offset-s.marks[last-1].offset < maxSpanBytes {
-		s.marks[last].offset, s.marks[last].position = offset, e.Position()
+	if last := len(s.milestones) - 1; last > 0 && s.milestones[last].offset > s.frozen && offset-s.milestones[last-1].offset < maxSpanBytes {
+		s.milestones[last].offset, s.milestones[last].position = offset, e.Position()
 		return
 	}
-	// Losing old marks only makes a replica that is far behind seem further.
-	if len(s.marks) == maxMarks {
-		s.marks = slices.Delete(s.marks, 0, maxMarks/2)
+	// Losing old milestones only makes a replica that is far behind seem further.
+	if len(s.milestones) == maxMilestones {
+		s.milestones = slices.Delete(s.milestones, 0, maxMilestones/2)
 	}
-	s.marks = append(s.marks, mark{offset, e.Position(), e.Now()})
+	s.milestones = append(s.milestones, milestone{offset, e.Position(), e.Now()})
 }
 
-// after returns the index of the first mark past an offset.
+// after returns the index of the first milestone past an offset.
 func (s *steps) after(offset int64) int {
-	return sort.Search(len(s.marks), func(i int) bool { return s.marks[i].offset > offset })
+	return sort.Search(len(s.milestones), func(i int) bool { return s.milestones[i].offset > offset })
 }
 
 // positionAt returns a position that the stream up to an offset is known to cover.
@@ -63,10 +65,10 @@ func (n *Node) positionAt(offset int64) int64 {
 	s := &n.steps
 	switch i := s.after(offset); {
 	case offset < 0:
-	case i == len(s.marks) && (i > 0 || offset >= n.backlog.end):
+	case i == len(s.milestones) && (i > 0 || offset >= n.backlog.end):
 		return n.engine.Position()
 	case i > 0:
-		return s.marks[i-1].position
+		return s.milestones[i-1].position
 	}
 	return -1
 }
@@ -90,8 +92,8 @@ func (r *replica) inStep() bool { return r.gating && r.acked >= r.joined }
 func (n *Node) checkStep(r *replica) {
 	now, timeout := n.engine.Now(), time.Duration(n.engine.Config().StepTimeoutMillis)*time.Millisecond
 	var late time.Duration
-	if i := n.steps.after(r.acked); i < len(n.steps.marks) {
-		late = now.Sub(n.steps.marks[i].made)
+	if i := n.steps.after(r.acked); i < len(n.steps.milestones) {
+		late = now.Sub(n.steps.milestones[i].made)
 	}
 	switch {
 	case !n.leading || !r.promotable || timeout == 0 || r.state != online || r.transfer != nil || r.position < 0:
@@ -118,8 +120,8 @@ func (n *Node) checkSteps() {
 	}
 	// A few seconds more are kept for acknowledgements of syncs, and for replicas that come back.
 	s := &n.steps
-	stale := sort.Search(s.after(oldest), func(i int) bool { return n.engine.Now().Sub(s.marks[i].made) < 3*time.Second })
-	s.marks = slices.Delete(s.marks, 0, max(stale-1, 0))
+	stale := sort.Search(s.after(oldest), func(i int) bool { return n.engine.Now().Sub(s.milestones[i].made) < 3*time.Second })
+	s.milestones = slices.Delete(s.milestones, 0, max(stale-1, 0))
 	n.updateGate()
 }
 

@@ -1,13 +1,6 @@
 package persistence
 
-import (
-	"errors"
-
-	"github.com/redpoll/redpoll/internal/engine"
-)
-
-// logging reports whether the AOF holds all the data.
-func (m *Manager) logging() bool { return m.log != nil && m.log.listed && !m.log.closing }
+import "errors"
 
 // syncLog waits until the AOF, if there is one, is on disk up to now. It takes the lock.
 func (m *Manager) syncLog() error {
@@ -22,24 +15,24 @@ func (m *Manager) syncLog() error {
 			l = nil
 			result <- nil
 		default:
-			l.after(func(err error) { result <- l.orSync(err) })
+			l.after(func(err error) { result <- l.syncUnless(err) })
 		}
 	})
 	return awaitLog(l, result)
 }
 
-// orSync is for the writer: unless there is an error already, it syncs.
-func (l *appendLog) orSync(err error) error {
+// syncUnless syncs unless there is an error already. It is for the log's goroutine.
+func (l *appendLog) syncUnless(err error) error {
 	if err == nil {
-		err = l.syncNow()
+		err = l.writer.syncNow()
 	}
 	return l.stopIfFatal(err)
 }
 
-// stopIfFatal is for the writer, and returns its argument.
+// stopIfFatal returns its argument. It is for the log's goroutine.
 func (l *appendLog) stopIfFatal(err error) error {
 	if isFatal(err) {
-		l.broken = err
+		l.writer.broken = err
 		l.m.engine.Do(func() { l.m.fail(err) })
 	}
 	return err
@@ -63,16 +56,12 @@ func awaitLog(l *appendLog, result chan error) error {
 	}
 }
 
-func (m *Manager) logEnded(err error) {
-	e := m.engine
-	m.log, m.logErr = nil, err
-	e.SetLog(nil)
-	if m.fatal != nil || m.closed && err != nil {
-		return // What is held can never be safe.
+// IsSynced reports whether the AOF is on disk up to a position.
+func (m *Manager) IsSynced(position int64) bool { return m.logging() && m.log.synced >= position }
+
+// SyncSoon has the AOF synced up to a position, whatever appendfsync says.
+func (m *Manager) SyncSoon(position int64) {
+	if m.wantedSync = max(m.wantedSync, position); m.log != nil {
+		m.log.requestPass()
 	}
-	e.SetSafe(engine.GateDisk, engine.Ungated)
-	e.SetLenient(false)
-	e.RefuseWrites(engine.ReasonLog, nil)
-	e.PauseWrites(engine.ReasonLog, false)
-	m.Replication.Synced()
 }

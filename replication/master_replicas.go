@@ -46,10 +46,6 @@ type replica struct {
 // pumpBytes is how much of the backlog a replica's connection takes at a time.
 const pumpBytes = 512 << 10
 
-func (n *Node) timeout() time.Duration {
-	return time.Duration(n.engine.Config().TimeoutSeconds) * time.Second
-}
-
 // attach turns a client into a replica. It reads no replies from then on.
 func (n *Node) attach(r *replica) {
 	delete(n.handshakes, r.client)
@@ -99,48 +95,6 @@ func (n *Node) dropReplicas() {
 	}
 }
 
-// addUnit adds the effects of a command or a transaction to a master's stream.
-func (n *Node) addUnit(unit []byte) {
-	n.steps.mark(n.backlog.end+int64(len(unit)), n.engine)
-	n.add(unit)
-}
-
-// add adds whole commands to the stream.
-func (n *Node) add(commands []byte) {
-	n.noteNovelties()
-	b := &n.backlog
-	before := b.end
-	b.append(commands)
-	for _, r := range n.replicas {
-		if r.state == online && r.transfer == nil {
-			r.client.Notice()
-		}
-	}
-	if before/blockBytes == b.end/blockBytes {
-		return
-	}
-	if size := int64(len(commands)); size > pumpBytes && (size >= n.largest.size || n.largest.end <= n.slowest()) {
-		n.largest.size, n.largest.end = size, b.end
-	}
-	for _, r := range n.replicas {
-		n.checkLag(r)
-	}
-	n.trim()
-}
-
-// slowest returns the lowest offset that a replica still needs.
-func (n *Node) slowest() int64 {
-	offset := n.backlog.end
-	for _, r := range n.replicas {
-		if r.state != awaitingSnapshot {
-			offset = min(offset, r.sent)
-		}
-	}
-	return offset
-}
-
-func (n *Node) trim() { n.backlog.trim(min(n.slowest(), n.backlog.end-n.engine.Config().BacklogBytes)) }
-
 // checkLag drops a replica that is past its buffer limit. The largest command does
 // not count, or one that is larger than the limit could never be sent.
 func (n *Node) checkLag(r *replica) {
@@ -171,7 +125,7 @@ func (n *Node) solicit() {
 		n.steps.frozen = n.backlog.end
 		// Prompt ones need no asking, and one that missed the question at a shutdown could not continue after.
 		if slices.ContainsFunc(n.replicas, func(r *replica) bool { return !r.prompt }) {
-			n.add([]byte("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n"))
+			n.extendStream([]byte("*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n"))
 		}
 		n.steps.solicited = n.backlog.end
 	}
@@ -188,14 +142,14 @@ func (n *Node) tendReplicas() {
 	case !n.leading || !n.streaming:
 	case len(n.replicas) == 0:
 		if n.lastPing = now; cfg.BacklogSeconds > 0 && now.Sub(n.aloneSince).Seconds() > float64(cfg.BacklogSeconds) {
-			// Changes go uncounted from here, so no one may ever continue this stream.
 			e.SetStream(nil)
-			n.streaming, n.id, n.formerID, n.backlog = false, engine.NewID(), "", backlog{start: n.backlog.end, end: n.backlog.end}
+			n.disownStream()
+			n.backlog = backlog{start: n.backlog.end, end: n.backlog.end}
 		}
 	// While paused, the offset stands still so that replicas can reach it.
 	case now.Sub(n.lastPing).Abs().Seconds() >= float64(cfg.PingSeconds) && !e.Paused():
 		n.lastPing = now
-		n.add([]byte("*1\r\n$4\r\nPING\r\n"))
+		n.extendStream([]byte("*1\r\n$4\r\nPING\r\n"))
 	}
 }
 

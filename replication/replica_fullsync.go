@@ -16,29 +16,6 @@ import (
 	"github.com/redpoll/redpoll/persistence"
 )
 
-const takeItAnyway = "; keeping this replica's data until it is told REPLICAOF again"
-
-func (n *Node) holdsData() bool { return n.engine.Keyspace.Len() > 0 }
-
-// onGuard reports whether the replica has data to lose to a master that has lost its own.
-func (s *session) onGuard() bool {
-	return !s.told && s.node.engine.Config().RefuseNewHistory && s.node.holdsData()
-}
-
-// suspect returns why not to follow the master, going by its handshake. The lock is held.
-func (s *session) suspect() error {
-	switch n := s.node; {
-	case !s.onGuard():
-	case s.history != "" && s.history != n.history:
-		return errors.New("the master has come back with another history" + takeItAnyway)
-	case n.refusedEmpty:
-		return errCameBackEmpty
-	}
-	return nil
-}
-
-var errCameBackEmpty = errors.New("the master has come back empty" + takeItAnyway)
-
 // fullSync replaces the data with the master's snapshot, once that is whole on disk and known to load.
 func (s *session) fullSync(ctx context.Context, id string, offset int64) (err error) {
 	n := s.node
@@ -77,10 +54,7 @@ func (s *session) fullSync(ctx context.Context, id string, offset int64) (err er
 	}
 	err = n.store.Replace(ctx, io.NewSectionReader(file, 0, size), persistence.Replacement{
 		KeepOld: keepOld,
-		Emptied: func() {
-			n.streaming, n.formerID, n.id = false, "", engine.NewID()
-			n.dropReplicas()
-		},
+		Emptied: n.disownStream,
 		Loaded: func(info rdb.Info) {
 			db, _ := strconv.Atoi(info.Field(auxStreamDB))
 			// This server's own replicas go by its history, so under Redis that changes only with an empty start.
@@ -136,28 +110,4 @@ func (s *session) receive(file persistence.File) (size int64, err error) {
 		}
 	}
 	return size, nil
-}
-
-// every calls f at intervals, until it fails or the result is called.
-func (s *session) every(interval time.Duration, f func() error) (stop func()) {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-stopping:
-				return
-			case <-ticker.C:
-			}
-			if f() != nil {
-				return // The reader meets the same error.
-			}
-		}
-	}()
-	return func() {
-		close(stopping)
-		<-stopped
-	}
 }

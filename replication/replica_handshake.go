@@ -1,104 +1,16 @@
 package replication
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/hex"
 	"fmt"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/redpoll/redpoll/internal/config"
-	"github.com/redpoll/redpoll/internal/resp"
-	"github.com/redpoll/redpoll/internal/tlsconf"
 )
-
-// A session is one connection to the master.
-type session struct {
-	*link
-	conn    net.Conn
-	in      *bufio.Reader
-	writing sync.Mutex
-	// history is the master's, or empty if it is not Redpoll.
-	history string
-}
-
-// Read gives up on a master that has been silent for too long.
-func (s *session) Read(p []byte) (int, error) {
-	if err := s.conn.SetReadDeadline(time.Now().Add(s.node.timeout())); err != nil {
-		return 0, err
-	}
-	return s.conn.Read(p)
-}
-
-func (s *session) write(p []byte) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if err := s.conn.SetWriteDeadline(time.Now().Add(s.node.timeout())); err != nil {
-		return err
-	}
-	_, err := s.conn.Write(p)
-	return err
-}
-
-func request(words ...string) []byte {
-	args := make([][]byte, len(words))
-	for i, word := range words {
-		args[i] = []byte(word)
-	}
-	return resp.AppendRequest(nil, args...)
-}
-
-// line reads a line, passing over the bare line feeds that keep a link alive.
-func (s *session) line() (string, error) {
-	for {
-		line, err := s.in.ReadSlice('\n')
-		if text := strings.TrimRight(string(line), "\r\n"); err != nil || text != "" {
-			return text, err
-		}
-	}
-}
-
-func (s *session) ask(words ...string) (string, error) {
-	if err := s.write(request(words...)); err != nil {
-		return "", err
-	}
-	return s.line()
-}
-
-// connect runs one session, and returns why it ended.
-func (l *link) connect(ctx context.Context) error {
-	defer l.node.engine.InBackground()()
-	cfg := l.node.engine.Config()
-	dialer := net.Dialer{Timeout: l.node.timeout()}
-	if ip := net.ParseIP(cfg.SourceAddr); ip != nil {
-		dialer.LocalAddr = &net.TCPAddr{IP: ip}
-	}
-	if err := l.update(ctx, func() { l.state = linkConnecting }); err != nil {
-		return err
-	}
-	conn, err := tlsconf.Dial(ctx, &dialer, l.master.String(), cfg.ReplicationTLS())
-	if err != nil {
-		return err
-	}
-	hangUp := func() { _ = conn.Close() } // The session's own error says what happened.
-	defer hangUp()
-	defer context.AfterFunc(ctx, hangUp)()
-	s := &session{link: l, conn: conn}
-	s.in = bufio.NewReader(s)
-	if err := s.greet(ctx, cfg); err != nil {
-		return err
-	}
-	if err := s.synchronise(ctx); err != nil {
-		return err
-	}
-	return s.stream(ctx, hangUp)
-}
 
 func (s *session) greet(ctx context.Context, cfg *config.Config) error {
 	if err := s.update(ctx, func() { s.state = linkGreeting }); err != nil {
@@ -157,7 +69,7 @@ func (s *session) synchronise(ctx context.Context) error {
 	words := []string{"PSYNC", "?", "-1"}
 	var refused error
 	if err := s.update(ctx, func() {
-		if refused = s.suspect(); n.streaming {
+		if refused = s.reasonToRefuse(); n.streaming {
 			words[1], words[2] = n.id, strconv.FormatInt(n.backlog.end+1, 10)
 		}
 		if n.failover != nil {

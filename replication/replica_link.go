@@ -26,7 +26,7 @@ type link struct {
 	done   chan struct{}
 
 	// The engine's lock guards these.
-	told      bool // to follow this master, and it has not yet
+	ordered   bool // by REPLICAOF or the like, and so it takes whatever this master holds, until it is up
 	state     string
 	client    *engine.Client // while it is up
 	heard     time.Time
@@ -37,9 +37,9 @@ type link struct {
 
 func (l *link) isUp() bool { return l != nil && l.state == linkUp }
 
-func (n *Node) newLink(master config.Address, told bool) *link {
+func (n *Node) newLink(master config.Address, ordered bool) *link {
 	ctx, cancel := context.WithCancel(context.Background())
-	l := &link{node: n, master: master, told: told, cancel: cancel, done: make(chan struct{}), state: linkWaiting}
+	l := &link{node: n, master: master, ordered: ordered, cancel: cancel, done: make(chan struct{}), state: linkWaiting}
 	previous := n.lastLinkDone
 	n.lastLinkDone = l.done
 	n.running.Go(func() {

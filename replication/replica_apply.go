@@ -32,7 +32,7 @@ type applier struct {
 
 	// The engine's lock guards these.
 	offset   int64
-	unsynced []mark // offsets that are durable once their positions are
+	unsynced []milestone // offsets that are durable once their positions are
 	durable  int64
 	told     struct {
 		durable int64
@@ -47,7 +47,7 @@ func (s *session) stream(ctx context.Context, hangUp func()) error {
 	if err := s.update(ctx, func() {
 		a.replayer = e.NewReplayer(n.streamDB)
 		s.client = a.replayer.AsMaster(engine.Peer{Addr: s.conn.RemoteAddr().String(), LocalAddr: s.conn.LocalAddr().String(), FD: -1}, hangUp)
-		s.state, s.told, s.heard, s.problem = linkUp, false, e.Now(), ""
+		s.state, s.ordered, s.heard, s.problem = linkUp, false, e.Now(), ""
 		a.note()
 		n.Reconfigure()
 	}); err != nil {
@@ -139,7 +139,7 @@ func (a *applier) run() error {
 	applied := false
 	err := a.replayer.Run(commands, func() {
 		applied = true
-		n.add(commands)
+		n.extendStream(commands)
 		n.streamDB, a.heard, a.congested = a.client.DB().Index, n.engine.Now(), n.store.Congested()
 		a.note()
 	})
@@ -148,8 +148,7 @@ func (a *applier) run() error {
 		// Some of them ran, so the data is at no offset of the stream.
 		n.engine.Do(func() {
 			if n.link == a.link {
-				n.streaming, n.id, n.formerID = false, engine.NewID(), ""
-				n.dropReplicas()
+				n.disownStream()
 			}
 		})
 		return refusal{fmt.Errorf("stopped at a command of the master's: %w", err)}
@@ -164,10 +163,10 @@ func (a *applier) note() {
 	n := a.node
 	if a.offset = n.backlog.end; !n.engine.Config().AppendOnly {
 		a.unsynced = a.unsynced[:0]
-	} else if len(a.unsynced) < maxMarks {
-		a.unsynced = append(a.unsynced, mark{offset: a.offset, position: n.engine.Position()})
+	} else if len(a.unsynced) < maxMilestones {
+		a.unsynced = append(a.unsynced, milestone{offset: a.offset, position: n.engine.Position()})
 	} else {
-		a.unsynced[maxMarks-1] = mark{offset: a.offset, position: n.engine.Position()}
+		a.unsynced[maxMilestones-1] = milestone{offset: a.offset, position: n.engine.Position()}
 	}
 }
 

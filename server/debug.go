@@ -12,7 +12,7 @@ import (
 )
 
 func (s *Server) debugCommand() engine.Command {
-	return engine.Command{Name: "debug", Arity: -2, Flags: engine.Admin | engine.NoScript | engine.Loading | engine.Stale | engine.Protected, Run: s.debug,
+	return engine.Command{Name: "debug", Arity: -2, Flags: admin | engine.Protected, Run: s.debug,
 		Since: "1.0.0", Syntax: "<SLEEP seconds:double | RELOAD | OBJECT key | SET-ACTIVE-EXPIRE on:int | HELP>",
 		Summary: "Helps to test clients and the server. It is off unless enable-debug-command says otherwise."}
 }

@@ -10,25 +10,21 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated pages under docs")
+var update = flag.Bool("update", false, "rewrite docs/commands.md")
 
 func TestGeneratedDocs(t *testing.T) {
 	s := assembled(t, Options{})
-	for path, want := range map[string]string{
-		"../docs/commands.md": commandsPage(&s.engine.Commands),
-		"../docs/settings.md": config.Markdown(),
-	} {
-		if *update {
-			require.NoError(t, os.WriteFile(path, []byte(want), 0o644))
-		}
-		got, err := os.ReadFile(path)
-		require.NoError(t, err)
-		assert.True(t, want == string(got), "%s is out of date: run make docs", path)
+	const path = "../docs/commands.md"
+	want := commandsPage(&s.engine.Commands)
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(want), 0o644))
 	}
+	got, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.True(t, want == string(got), "%s is out of date: run make docs", path)
 }
 
 func commandsPage(table *engine.Table) string {

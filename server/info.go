@@ -18,6 +18,11 @@ import (
 // lruClockMask cuts seconds to the width at which Redis shows them.
 const lruClockMask = 1<<24 - 1
 
+func (s *Server) infoCommand() engine.Command {
+	return engine.Command{Name: "info", Arity: -1, Flags: engine.Loading | engine.Stale, Run: s.info, Categories: engine.CatDangerous, Tips: reportTips,
+		Since: "1.0.0", Syntax: "[section ...]", Summary: "Reports the server's state and statistics."}
+}
+
 func (s *Server) info(c *engine.Call) error {
 	asked := func(words ...string) bool {
 		return slices.ContainsFunc(c.Args[1:], func(arg []byte) bool { return slices.Contains(words, strings.ToLower(string(arg))) })
@@ -54,6 +59,10 @@ func (s *Server) infoServer(r *report) {
 	now := s.engine.Now()
 	uptime := s.uptimeSeconds()
 	executable, _ := os.Executable() // Empty says well enough that it is unknown.
+	supervisor := "no"
+	if config.Supervised(s.engine.Config().Value) {
+		supervisor = "systemd"
+	}
 	r.text("redis_version", RedisVersion)
 	r.text("redpoll_version", Version)
 	r.text("redis_git_sha1", "00000000")
@@ -63,7 +72,7 @@ func (s *Server) infoServer(r *report) {
 	r.count("arch_bits", strconv.IntSize)
 	r.text("go_version", runtime.Version())
 	r.count("process_id", os.Getpid())
-	r.text("process_supervised", map[bool]string{false: "no", true: "systemd"}[config.Supervised(s.engine.Config().Value)])
+	r.text("process_supervised", supervisor)
 	r.text("run_id", s.runID)
 	r.count("tcp_port", cmp.Or(s.engine.Config().Port, s.engine.Config().TLSPort))
 	r.number("server_time_usec", now.UnixMicro())

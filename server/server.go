@@ -22,6 +22,7 @@ import (
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/diagnostics"
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/logging"
 	"github.com/redpoll/redpoll/internal/script"
 	"github.com/redpoll/redpoll/persistence"
 	"github.com/redpoll/redpoll/pubsub"
@@ -35,64 +36,26 @@ const (
 	RedisVersion = commands.RedisVersion
 )
 
-// Options say how to run a server. The zero value serves a free port on loopback.
-type Options struct {
-	// Port is the TCP port, or 0 for a free one. The "port" setting overrides it,
-	// and there 0 means no TCP, as in Redis.
-	Port int
-	// Public has a server that starts with a password and no "bind" setting listen on
-	// every address, as the redpoll command does. Otherwise only "bind" takes it off loopback.
-	Public bool
-	// Listener, if set, is served in place of a TCP port. The server closes it.
-	Listener net.Listener
-	// Dir is where the data is kept. The "dir" setting overrides it. With neither,
-	// nothing is read from disk or written to it.
-	Dir string
-	// ConfigFile, if set, names a file in the form of redis.conf. Settings override
-	// it, and CONFIG REWRITE updates it.
-	ConfigFile string
-	// ConfigText is more text in that form, read after the file.
-	ConfigText []byte
-	// Directives are further lines of it, each a name and its words, as in
-	// {"user", "alice", "on", ">secret", "~*", "+@all"} or {"rename-command", "FLUSHALL", ""}.
-	Directives [][]string
-	// Settings are values by name, as the command line takes them.
-	Settings map[string]string
-	// Logger gets the messages that the loglevel setting lets through. If nil, nothing is logged.
-	Logger *slog.Logger
-	// Progress, if set, is told how many bytes of the data on disk are loaded.
-	Progress func(loaded, total int64)
-	// Configured, if set, is shown the settings before anything is opened, and after each
-	// CONFIG SET. An error stops the start, and is only logged later. It takes on the settings
-	// that concern the whole process, such as pidfile and logfile, which are refused without it.
-	Configured func(setting func(name string) string) error
-	// Now is the clock by which keys expire and waits time out. It defaults to
-	// time.Now, and is called from several goroutines.
-	Now func() time.Time
-
-	disk     persistence.Disk // in place of the real one
-	fromFile map[string]string
-}
-
 // A Server is a running Redpoll.
 type Server struct {
-	engine     *engine.Engine
-	store      *persistence.Manager
-	node       *replication.Node
-	configFile string
-	configured func(setting func(name string) string) error
-	hub        *pubsub.Hub
-	users      *acl.Registry
-	// usersAtStart is what CONFIG REWRITE compares the users with.
-	usersAtStart [][]string
-	scripts      *script.Host
-	sockets      *sockets
+	engine   *engine.Engine
+	store    *persistence.Manager
+	node     *replication.Node
+	hub      *pubsub.Hub
+	users    *acl.Registry
+	scripts  *script.Host
+	recorder *diagnostics.Recorder
+	sockets  *sockets
+	metrics  *metricsServer
+
+	configFile   string
+	configured   func(setting func(name string) string) error
+	usersAtStart [][]string // what CONFIG REWRITE compares the users with
 	logLevel     slog.LevelVar
-	runID        string
-	started      time.Time
-	meters       meters
-	recorder     *diagnostics.Recorder
-	metrics      *metricsServer
+
+	runID   string
+	started time.Time
+	meters  meters
 
 	stops      chan stopRequest
 	cancelLoad context.CancelFunc
@@ -137,7 +100,7 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 
 // open returns a server whose sockets are open, and not yet served.
 func open(options Options) (*Server, error) {
-	cfg, err := configure(&options)
+	cfg, err := options.resolve()
 	if err != nil {
 		return nil, err
 	}
@@ -154,14 +117,17 @@ func open(options Options) (*Server, error) {
 
 // assemble wires the parts of a server together. It can then run commands, but has no sockets or data.
 func assemble(cfg *config.Config, options Options) (*Server, error) {
-	s := &Server{runID: engine.NewID(), configFile: options.ConfigFile, stops: make(chan stopRequest, 1), done: make(chan struct{})}
-	s.configured = options.Configured
+	s := &Server{
+		configFile: options.ConfigFile, configured: options.Configured, runID: engine.NewID(),
+		stops: make(chan stopRequest, 1), done: make(chan struct{}),
+	}
 	s.logLevel.Set(cfg.LogLevel)
 	clock := options.Now
 	if clock == nil {
 		clock = time.Now
 	}
-	s.engine = engine.New(cfg, clock, s.loggerFor(options.Logger))
+	logger := logging.Redacting(logging.Filtering(options.Logger, &s.logLevel), func() bool { return s.engine.Config().HideUserData })
+	s.engine = engine.New(cfg, clock, logger)
 	s.started = s.engine.Now()
 	s.hub = pubsub.New(s.engine)
 	s.users = acl.New(s.engine)
@@ -170,7 +136,7 @@ func assemble(cfg *config.Config, options Options) (*Server, error) {
 	commands.Register(&s.engine.Commands)
 	s.engine.Commands.Register(engine.GroupServer, s.commands())
 	s.store = persistence.New(s.engine, persistence.Options{
-		Disk: options.disk, Shared: !options.has("dir"), Progress: options.Progress,
+		Disk: options.disk, Shared: !options.dirStated, Progress: options.Progress,
 		Stop: func() { go s.request(stopRequest{force: true, now: true}) },
 	})
 	s.node = replication.New(s.engine, s.store)

@@ -32,7 +32,7 @@ func openSockets(e *engine.Engine, options Options) (s *sockets, err error) {
 	if options.Public && !cfg.BindGiven && !e.Open() {
 		cfg.Bind = []string{"*", "-::*"}
 	}
-	if !options.has("port") {
+	if !options.portStated {
 		cfg.Port = options.Port
 	}
 	if options.Listener != nil {
@@ -44,7 +44,7 @@ func openSockets(e *engine.Engine, options Options) (s *sockets, err error) {
 	if err := errors.Join(tlsconf.Load(cfg), s.fitClients(cfg)); err != nil {
 		return nil, err
 	}
-	if err := s.open(cfg, cfg.Port == 0 && !options.has("port") && s.given == nil); err != nil {
+	if err := s.open(cfg, cfg.Port == 0 && !options.portStated && s.given == nil); err != nil {
 		closeAll(s.tcp)
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (s *sockets) open(cfg *config.Config, freePort bool) (err error) {
 			return err
 		}
 	}
-	if path := cfg.UnixSocketPath(); path != "" {
+	if path := cfg.Path(cfg.UnixSocket); path != "" {
 		l, err := listenUnix(path, cfg.UnixSocketPerm)
 		if err != nil {
 			return err
@@ -116,33 +116,29 @@ func (s *sockets) handOver(opened []socket) (err error) {
 	return err
 }
 
-func settingFailed(name, cause string) error {
-	return fmt.Errorf("CONFIG SET failed (possibly related to argument '%s') - %s", name, cause)
-}
-
 // reconfigure follows CONFIG SET. Connections that are open keep the certificates that they began with.
 func (s *sockets) reconfigure(old, next *config.Config) (commit func(), err error) {
 	if next.MaxClients > old.MaxClients {
 		if room := s.transport.MakeRoom(next); room < next.MaxClients {
-			return nil, settingFailed("maxclients", fmt.Sprintf("The operating system is not able to handle the specified number of clients, try with %d", room))
+			return nil, config.UpdateError("maxclients", fmt.Sprintf("The operating system is not able to handle the specified number of clients, try with %d", room))
 		}
 	}
 	changed := next.TLSChanged
 	if err := tlsconf.Load(next); err != nil {
 		s.engine.Logger.Warn("keeping the TLS settings as they were", "error", err)
-		return nil, settingFailed(changed, "Unable to update TLS configuration. Check server logs.")
+		return nil, config.UpdateError(changed, "Unable to update TLS configuration. Check server logs.")
 	}
 	const portFailure = "Unable to listen on this port. Check server logs."
 	var failure error
 	switch {
 	case next.Port != old.Port && s.given != nil:
-		return nil, settingFailed("port", "the program that embeds this server has chosen its listener")
+		return nil, config.UpdateError("port", "the program that embeds this server has chosen its listener")
 	case !slices.Equal(next.Bind, old.Bind):
-		failure = settingFailed("bind", "Failed to bind to specified addresses.")
+		failure = config.UpdateError("bind", "Failed to bind to specified addresses.")
 	case next.Port != old.Port:
-		failure = settingFailed("port", portFailure)
+		failure = config.UpdateError("port", portFailure)
 	case next.TLSPort != old.TLSPort:
-		failure = settingFailed("tls-port", portFailure)
+		failure = config.UpdateError("tls-port", portFailure)
 	default:
 		return nil, nil
 	}

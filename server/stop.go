@@ -1,8 +1,8 @@
 package server
 
 import (
-	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/redpoll/redpoll/internal/engine"
@@ -16,24 +16,34 @@ type stopRequest struct {
 	refused    func(error)
 }
 
-func parseStop(words []string) (r stopRequest, abort bool, err error) {
-	given := map[string]bool{}
-	for _, word := range words {
-		word = strings.ToLower(word)
-		if given[word] = true; !strings.Contains(" save nosave now force abort ", " "+word+" ") || strings.Contains(word, " ") {
-			return r, false, engine.ErrSyntax
-		}
-	}
+// stopWith takes options in lower case, which do not conflict.
+func stopWith(options []string) stopRequest {
+	r := stopRequest{force: slices.Contains(options, "force"), now: slices.Contains(options, "now")}
 	switch {
-	case given["save"] && given["nosave"], given["abort"] && len(given) > 1:
-		return r, false, engine.ErrSyntax
-	case given["save"]:
+	case slices.Contains(options, "save"):
 		r.saving = persistence.SaveAlways
-	case given["nosave"]:
+	case slices.Contains(options, "nosave"):
 		r.saving = persistence.SaveNever
 	}
-	r.force, r.now = given["force"], given["now"]
-	return r, given["abort"], nil
+	return r
+}
+
+// parseShutdown returns the options in lower case, without repeats.
+func parseShutdown(args [][]byte) (options []string, err error) {
+	known := []string{"save", "nosave", "now", "force", "abort"}
+	for _, arg := range args {
+		i := slices.IndexFunc(known, func(word string) bool { return engine.Is(arg, word) })
+		if i < 0 {
+			return nil, engine.ErrSyntax
+		}
+		if !slices.Contains(options, known[i]) {
+			options = append(options, known[i])
+		}
+	}
+	if slices.Contains(options, "save") && slices.Contains(options, "nosave") || slices.Contains(options, "abort") && len(options) > 1 {
+		return nil, engine.ErrSyntax
+	}
+	return options, nil
 }
 
 // request hands a request to awaitStop, unless the server stops first.
@@ -49,10 +59,13 @@ func (s *Server) request(r stopRequest) {
 func (s *Server) awaitStop() error {
 	for {
 		r := <-s.stops
-		if s.engine.SetStopping(engine.KillReaders); r.force || r.saving == persistence.SaveNever {
-			s.engine.SetStopping(engine.KillAll)
+		scripts := engine.KillReaders
+		if r.force || r.saving == persistence.SaveNever {
+			scripts = engine.KillAll
 		}
-		if s.engine.Do(func() { s.engine.PauseWrites(engine.ReasonShutdown, true) }); !r.now {
+		s.engine.SetStopping(scripts)
+		s.engine.Do(func() { s.engine.PauseWrites(engine.ReasonShutdown, true) })
+		if !r.now {
 			s.node.AwaitReplicas()
 		}
 		err := s.store.Shutdown(r.saving, r.force)
@@ -65,12 +78,18 @@ func (s *Server) awaitStop() error {
 	}
 }
 
+func (s *Server) shutdownCommand() engine.Command {
+	return engine.Command{Name: "shutdown", Arity: -1, Flags: admin | engine.NoMulti | engine.AllowBusy, Run: s.shutdown,
+		Since: "1.0.0", Syntax: "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", Summary: "Puts everything on disk and stops the server."}
+}
+
 func (s *Server) shutdown(c *engine.Call) error {
-	r, abort, err := parseStop(texts(c.Args[1:]))
+	options, err := parseShutdown(c.Args[1:])
+	r := stopWith(options)
 	switch {
 	case err != nil:
 		return err
-	case abort:
+	case slices.Contains(options, "abort"):
 		return engine.Error("ERR No shutdown in progress.")
 	case r.saving != persistence.SaveNever && c.Engine.Busy() != nil:
 		return c.Engine.Busy()
@@ -93,10 +112,7 @@ func (s *Server) Signal(signal os.Signal) error {
 	if signal == os.Interrupt {
 		options = s.engine.Config().ShutdownOnSigint
 	}
-	r, _, err := parseStop(strings.Fields(strings.ReplaceAll(options, "default", "")))
-	if err != nil {
-		return errors.New("the signal's shutdown options conflict")
-	}
+	r := stopWith(strings.Fields(options))
 	s.engine.Logger.Info("stopping on a signal", "signal", signal.String())
 	refused := make(chan error, 1)
 	r.refused = func(err error) { refused <- err }

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-)
 
-const blanks = " \t"
+	"github.com/redpoll/redpoll/internal/resp"
+)
 
 type commandLine struct {
 	help, version bool
@@ -71,7 +69,7 @@ func endsValue(rest []string) bool {
 
 // parseName reads "name", "name=value", or a whole directive in one argument.
 func parseName(arg string) ([]string, error) {
-	end := strings.IndexAny(arg, "="+blanks)
+	end := strings.IndexAny(arg, "= \t")
 	if end < 0 {
 		return []string{arg}, nil
 	}
@@ -79,42 +77,13 @@ func parseName(arg string) ([]string, error) {
 	if arg[end] == '=' {
 		return []string{name, value}, nil
 	}
-	words, err := splitQuoted(value)
-	if err != nil {
-		return nil, fmt.Errorf("setting %q: %w", name, err)
+	words, ok := resp.SplitWords([]byte(value), nil)
+	if !ok {
+		return nil, fmt.Errorf("setting %q: badly quoted value", name)
 	}
-	return append([]string{name}, words...), nil
-}
-
-func splitQuoted(text string) ([]string, error) {
-	var words []string
-	for {
-		if text = strings.TrimLeft(text, blanks); text == "" {
-			return words, nil
-		}
-		word, rest, ok := cutWord(text)
-		if !ok || rest != "" && strings.IndexByte(blanks, rest[0]) < 0 {
-			return nil, errors.New("badly quoted value")
-		}
-		words, text = append(words, word), rest
+	directive := []string{name}
+	for _, word := range words {
+		directive = append(directive, string(word))
 	}
-}
-
-// cutWord takes backslash escapes within double quotes only.
-func cutWord(text string) (word, rest string, ok bool) {
-	switch text[0] {
-	case '\'':
-		return strings.Cut(text[1:], "'")
-	case '"':
-		quoted, err := strconv.QuotedPrefix(text)
-		if err != nil {
-			return "", "", false
-		}
-		word, err = strconv.Unquote(quoted)
-		return word, text[len(quoted):], err == nil
-	}
-	if end := strings.IndexAny(text, blanks); end >= 0 {
-		return text[:end], text[end:], true
-	}
-	return text, "", true
+	return directive, nil
 }

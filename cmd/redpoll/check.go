@@ -22,7 +22,8 @@ func checkCommand() *cli.Command {
 			if len(paths) != 1 {
 				return errors.New("usage: redpoll check [--fix] PATH")
 			}
-			return persistence.Check(persistence.OS{}, paths[0], c.Bool("fix") || c.NArg() > 1, c.App.Writer)
+			fix := c.Bool("fix") || slices.Contains(c.Args().Slice(), "--fix")
+			return persistence.Check(persistence.OS{}, paths[0], fix, c.App.Writer)
 		},
 	}
 }

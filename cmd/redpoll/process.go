@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 
 	"github.com/coreos/go-systemd/v22/daemon"
@@ -89,11 +88,8 @@ func (p *process) directLog(setting settings) {
 
 // pathOf returns the file that a setting names, which like Redis's starts from dir.
 func pathOf(setting settings, name string) string {
-	path := setting(name)
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(setting("dir"), path)
+	cfg := config.Config{Dir: setting("dir")}
+	return cfg.Path(setting(name))
 }
 
 // ready tells whoever waits that the data is loaded.

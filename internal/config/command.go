@@ -45,12 +45,9 @@ func (c *Config) Get(patterns []string) []Pair {
 
 const immutable = "can't set immutable config"
 
-// Update is UpdateFrom for a client on another machine.
-func (c *Config) Update(pairs []string) (*Config, error) { return c.UpdateFrom(false, pairs) }
-
-// UpdateFrom answers CONFIG SET, given names and values in turn. It returns a copy
-// with all of the changes, or Redis's error text without its "ERR " prefix.
-func (c *Config) UpdateFrom(local bool, pairs []string) (*Config, error) {
+// Update answers CONFIG SET, given names and values in turn, and whether the client is on this
+// machine. It returns a copy with all of the changes, or Redis's error text without its "ERR " prefix.
+func (c *Config) Update(pairs []string, local bool) (*Config, error) {
 	if len(pairs)%2 != 0 {
 		return nil, errors.New("syntax error")
 	}

@@ -38,7 +38,7 @@ func TestUpdateReadsBackAsRedisDoes(t *testing.T) {
 		{"notify-keyspace-events", "EIKSTVacdeghlmnostxz", "glshzxetdanocKEmSTIV"},
 		{"client-output-buffer-limit", "REPLICA 1k 2kb 3 pubsub 0 0 +4", "normal 0 0 0 slave 1000 2048 3 pubsub 0 0 4"},
 	} {
-		c, err := Default().Update(test[:2])
+		c, err := Default().Update(test[:2], false)
 		require.NoError(t, err)
 		assert.Equal(t, test[2], valueOf(t, c, test[0]))
 	}
@@ -63,14 +63,14 @@ func TestUpdateErrors(t *testing.T) {
 		"import-mode yes":          failed + `'import-mode') - this value is not supported by Redpoll, which accepts only "no"`,
 	} {
 		c := Default()
-		_, err := c.Update(strings.Fields(pairs))
+		_, err := c.Update(strings.Fields(pairs), false)
 		require.EqualError(t, err, want)
 		assert.Equal(t, Default(), c, pairs)
 	}
 }
 
 func TestUpdateTakesANameAndItsAlias(t *testing.T) {
-	c, err := Default().Update([]string{"list-max-ziplist-size", "1", "list-max-listpack-size", "2"})
+	c, err := Default().Update([]string{"list-max-ziplist-size", "1", "list-max-listpack-size", "2"}, false)
 	require.NoError(t, err)
 	assert.Equal(t, "2", valueOf(t, c, "list-max-ziplist-size"))
 }
@@ -101,8 +101,17 @@ func TestProtectedSettings(t *testing.T) {
 		c := Default()
 		require.NoError(t, c.Set("enable-protected-configs", mode))
 		for i, local := range []bool{false, true} {
-			_, err := c.UpdateFrom(local, []string{"dbfilename", "other.rdb"})
+			_, err := c.Update([]string{"dbfilename", "other.rdb"}, local)
 			assert.Equal(t, allowed[i], err == nil, "%s, local %v", mode, local)
 		}
+	}
+}
+
+func TestOwnFixedSettingsAcceptOnlyTheirPresentValues(t *testing.T) {
+	_, err := Default().Update([]string{"event-loops", "0", "load-from", LoadAuto, "metrics-addr", ""}, false)
+	assert.NoError(t, err)
+	for name, value := range map[string]string{"event-loops": "3", "load-from": LoadLog, "metrics-addr": "127.0.0.1:9"} {
+		_, err := Default().Update([]string{name, value}, false)
+		assert.ErrorContains(t, err, immutable, name)
 	}
 }

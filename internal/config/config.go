@@ -22,7 +22,7 @@ type Config struct {
 	Bind           []string // A leading "-" marks an address that may be missing.
 	BindGiven      bool     // Bind was stated, and is not the default.
 	TCPBacklog     int
-	UnixSocket     string // As given; listen on UnixSocketPath.
+	UnixSocket     string // As given; listen on its Path.
 	UnixSocketPerm os.FileMode
 	Dir            string // Absolute.
 	Databases      int
@@ -36,27 +36,13 @@ type Config struct {
 	ClientQueryBufferLimit int64
 	OutputLimits           OutputLimits
 
-	KeyspaceEvents  Events
-	LogLevel        slog.Level
-	EventLoops      int // 0 means chosen from the number of cores.
-	MaxMemoryPolicy string
+	KeyspaceEvents Events
+	LogLevel       slog.Level
+	EventLoops     int // 0 means chosen from the number of cores.
 
-	AppendOnly            bool
-	AppendFsync           string
-	SavePoints            []SavePoint
-	LoadFrom              string
-	DBFileName            string
-	AppendFileName        string
-	AppendDirName         string
-	RewritePercentage     int64
-	RewriteMinBytes       int64
-	LoadTruncated         bool
-	StopWritesOnSaveError bool
-	ShutdownOnSigint      string
-	ShutdownOnSigterm     string
-
+	Persistence
 	Replication
-	Features
+	Data
 	Access
 	TLS
 	Memory
@@ -121,9 +107,6 @@ func (c *Config) Path(name string) string {
 	}
 	return filepath.Join(c.Dir, name)
 }
-
-// UnixSocketPath is where to listen, or "" for nowhere.
-func (c *Config) UnixSocketPath() string { return c.Path(c.UnixSocket) }
 
 func findAtStart(name string) (*setting, error) {
 	if s := find(name); s != nil {

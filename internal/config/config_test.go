@@ -23,7 +23,7 @@ func valueOf(t *testing.T, c *Config, name string) string {
 }
 
 func TestTableIsConsistent(t *testing.T) {
-	c, page, spellings := Default(), Markdown(), 0
+	c, page, spellings := Default(), settingsPage(), 0
 	for _, s := range settings {
 		assert.NotEmpty(t, s.help, s.name)
 		assert.NotContains(t, s.help+s.kind.accepts, "|", "would break the table row of %s", s.name)
@@ -74,15 +74,18 @@ func TestSetFillsFields(t *testing.T) {
 	}
 	assert.Equal(t, c, older)
 	d := Default()
+	d.MaxMemoryPolicy = "allkeys-lru"
 	assert.Equal(t, &Config{
-		BindGiven: true, TCPBacklog: 511, Features: d.Features, Access: d.Access, TLS: d.TLS, Memory: d.Memory, Monitoring: d.Monitoring,
+		BindGiven: true, TCPBacklog: 511, Data: d.Data, Access: d.Access, TLS: d.TLS, Memory: d.Memory, Monitoring: d.Monitoring,
 		Port: 7000, Bind: []string{"::1", "-10.0.0.1"}, UnixSocket: "r.sock", UnixSocketPerm: 0o770, Dir: c.Dir, Databases: 4,
 		RequirePass: "a b", MaxClients: 5, Timeout: 6, TCPKeepAlive: 7, ProtoMaxBulkLen: 2 << 20, ClientQueryBufferLimit: 3e6,
 		OutputLimits:   OutputLimits{Replica: OutputLimit{256 << 20, 64 << 20, 60}, PubSub: OutputLimit{1000, math.MaxInt64, 3}},
 		KeyspaceEvents: EventsAll | EventsNew | EventsKeyevent, LogLevel: slog.LevelWarn, EventLoops: 2,
-		MaxMemoryPolicy: "allkeys-lru", texts: map[string]string{},
-		AppendFsync: FsyncEverySecond, SavePoints: []SavePoint{{60, 1}, {5, 100}}, LoadFrom: LoadLog, DBFileName: "d", AppendFileName: "f",
-		AppendDirName: "parts", RewritePercentage: 50, RewriteMinBytes: 1024, ShutdownOnSigint: "nosave", ShutdownOnSigterm: "force",
+		texts: map[string]string{},
+		Persistence: Persistence{
+			AppendFsync: FsyncEverySecond, SavePoints: []SavePoint{{60, 1}, {5, 100}}, LoadFrom: LoadLog, DBFileName: "d", AppendFileName: "f",
+			AppendDirName: "parts", RewritePercentage: 50, RewriteMinBytes: 1024, ShutdownOnSigint: "nosave", ShutdownOnSigterm: "force",
+		},
 		Replication: Replication{
 			Master: Address{"h", 1}, MasterAuth: "p", MasterUser: "u", SourceAddr: "::1", Priority: 2, AnnounceIP: "a", AnnouncePort: 3,
 			StepTimeoutMillis: 4, SyncReplicas: 5, MinReplicas: 6, MaxLagSeconds: 7, BacklogBytes: 8 << 20, BacklogSeconds: 9,
@@ -106,9 +109,9 @@ func TestDir(t *testing.T) {
 	}
 	assert.Equal(t, filepath.Join(root, "data"), valueOf(t, c, "dir"))
 
-	assert.Empty(t, c.UnixSocketPath())
+	assert.Empty(t, c.Path(c.UnixSocket))
 	require.NoError(t, c.Set("unixsocket", "r.sock"))
-	assert.Equal(t, filepath.Join(root, "data", "r.sock"), c.UnixSocketPath())
+	assert.Equal(t, filepath.Join(root, "data", "r.sock"), c.Path(c.UnixSocket))
 }
 
 func TestMissingBehaviourIsRefused(t *testing.T) {

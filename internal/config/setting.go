@@ -65,6 +65,7 @@ var topics = []topic{
 	{"Threads and the process", NoEffect, processSettings},
 	{"Files", NoEffect, fileTuningSettings},
 	{"Full syncs", NoEffect, syncTuningSettings},
+	{"TLS tuning", NoEffect, tlsTuningSettings},
 	{"Redis's unlisted settings", NoEffect, hide(unlistedSettings)},
 	{"Valkey's tuning", NoEffect, hide(valkeyTuningSettings)},
 	{"Cluster", NotBuilt, clusterSettings},
@@ -131,7 +132,7 @@ func (s *setting) read(c *Config) string {
 }
 
 func (s *setting) apply(c *Config, text string) error {
-	value, err := s.accept(text)
+	value, err := s.admit(text)
 	if err != nil {
 		return err
 	}
@@ -143,8 +144,8 @@ func (s *setting) apply(c *Config, text string) error {
 	return nil
 }
 
-// accept parses text and refuses a value that Redpoll cannot honour.
-func (s *setting) accept(text string) (string, error) {
+// admit parses text and refuses a value that Redpoll cannot honour.
+func (s *setting) admit(text string) (string, error) {
 	value, err := s.kind.parse(text)
 	if err != nil {
 		return "", err

@@ -107,23 +107,35 @@ const maxAccumulatedBytes = 16 << 10
 
 // checkSupport comes last, so that a later mention can switch a missing feature off again.
 func (st *Stated) checkSupport() error {
-	overridden := map[*setting]bool{}
-	for name := range st.settings {
-		overridden[find(name)] = true
-	}
 	for _, s := range settings {
 		d, named := st.last[s]
 		if !named {
 			continue
 		}
-		if _, err := s.accept(st.Values[s.name]); err != nil {
-			if !overridden[s] {
+		if _, err := s.admit(st.Values[s.name]); err != nil {
+			if !st.overridden(s) {
 				return d.blame(settingError(d.name, err))
 			}
 			delete(st.Values, s.name)
 		}
 	}
 	return nil
+}
+
+// overridden reports whether Sources.Settings has a setting, under any of its names.
+func (st *Stated) overridden(s *setting) bool {
+	for name := range st.settings {
+		if find(name) == s {
+			return true
+		}
+	}
+	return false
+}
+
+// Gives reports whether any of the sources gives a setting a value.
+func (st *Stated) Gives(name string) bool {
+	_, named := st.last[find(name)]
+	return named || st.overridden(find(name))
 }
 
 // Apply puts what was stated into c.

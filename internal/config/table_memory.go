@@ -8,7 +8,8 @@ import (
 
 // Memory is the settings of the memory limits.
 type Memory struct {
-	MaxMemory int64 // 0 means derived.
+	MaxMemory       int64 // 0 means derived.
+	MaxMemoryPolicy string
 	// MaxMemoryClients is bytes, or if negative a percentage of MaxMemory. 0 means no limit.
 	MaxMemoryClients int64
 	MaxMemorySamples int
@@ -23,7 +24,6 @@ var memorySettings = []setting{
 		help: "What to evict at the limit."},
 	{name: "maxmemory-samples", initial: "5", kind: integer(1, 64), field: intField(func(c *Config) *int { return &c.MaxMemorySamples }),
 		help: "How carefully to choose: twice this many keys are compared for each that is evicted."},
-	{name: "maxmemory-eviction-tenacity", initial: "10", kind: integer(0, 100), help: "Has no effect: eviction always keeps pace with writes."},
 	{name: "maxmemory-clients", initial: "0", kind: sizeOrPercent, field: clientsMemoryField,
 		help: "Memory for all clients' buffers, past which the largest are dropped; 0 means what the machine can spare."},
 	{name: "lfu-decay-time", initial: "1", kind: count, field: intField(func(c *Config) *int { return &c.LFUDecayMinutes }),

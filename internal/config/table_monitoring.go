@@ -31,5 +31,4 @@ var monitoringSettings = []setting{
 		field: textField(func(c *Config) *string { return &c.LatencyPercentiles }), help: "Percentiles of latency that INFO shows."},
 	{name: "metrics-addr", kind: freeText, change: restated, field: textField(func(c *Config) *string { return &c.MetricsAddr }),
 		help: "Host and port at which to serve /metrics, /healthz and /readyz over HTTP; empty serves none."},
-	{name: "key-memory-histograms", initial: "no", kind: yesNo, only: only("no"), help: "Keep histograms of memory per key."},
 }

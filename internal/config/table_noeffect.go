@@ -10,6 +10,7 @@ var encodingSettings = []setting{
 }
 
 var upkeepSettings = []setting{
+	{name: "maxmemory-eviction-tenacity", initial: "10", kind: integer(0, 100), help: "How long eviction may hold clients up. Redpoll's always keeps pace with writes."},
 	{name: "hz", initial: "10", kind: count.clamped(1, 500), help: "Rounds of background work a second."},
 	{name: "dynamic-hz", initial: "yes", kind: yesNo, help: "Raise hz with the number of clients."},
 	{name: "activerehashing", initial: "yes", kind: yesNo, help: "Resize hash tables in the background."},
@@ -50,4 +51,34 @@ var processSettings = []setting{
 	{name: "crash-memcheck-enabled", initial: "yes", kind: yesNo, help: "Test memory after a crash."},
 	{name: "ignore-warnings", kind: freeText, help: "Start-up checks to pass over."},
 	{name: "vset-force-single-threaded-execution", initial: "no", kind: yesNo, help: "Keep vector set commands on the main thread."},
+}
+
+var fileTuningSettings = []setting{
+	{name: "rdbcompression", initial: "yes", kind: yesNo, help: "Compress strings in snapshots. Redpoll never does."},
+	{name: "rdbchecksum", initial: "yes", kind: yesNo, change: atStart, help: "End each snapshot with a checksum. Redpoll always does."},
+	{name: "rdb-del-sync-files", initial: "no", kind: yesNo, help: "Remove snapshots made only for replication."},
+	{name: "rdb-save-incremental-fsync", initial: "yes", kind: yesNo, help: "Sync a snapshot piece by piece as it is written."},
+	{name: "sanitize-dump-payload", initial: "no", kind: oneOf("no", "yes", "clients"), help: "Check loaded and restored values in depth. Redpoll always does."},
+	{name: "no-appendfsync-on-rewrite", initial: "no", kind: yesNo, help: "Skip syncs while a save or rewrite runs. Redpoll never does."},
+	{name: "aof-load-corrupt-tail-max-size", initial: "0", kind: longCount, help: "Most damaged bytes to drop from the end of an AOF. Use redpoll check --fix."},
+	{name: "aof-rewrite-incremental-fsync", initial: "yes", kind: yesNo, help: "Sync a rewrite piece by piece as it is written."},
+	{name: "aof-use-rdb-preamble", initial: "yes", kind: yesNo, help: "Write the AOF's base as a snapshot. Redpoll always does."},
+}
+
+var syncTuningSettings = []setting{
+	{name: "replica-ignore-maxmemory", alias: "slave-ignore-maxmemory", initial: "yes", kind: yesNo, only: only("yes"), help: "Leave eviction to the master."},
+	{name: "replica-ignore-disk-write-errors", initial: "no", kind: yesNo, help: "Keep following the master when the disk fails. Redpoll waits for the disk."},
+	{name: "replica-full-sync-buffer-limit", initial: "0", kind: byteSize, help: "Most of the master's stream held during a full sync."},
+	{name: "repl-disable-tcp-nodelay", initial: "no", kind: yesNo, help: "Let TCP gather small packets to replicas."},
+	{name: "repl-diskless-load", initial: "disabled", kind: oneOf("disabled", "on-empty-db", "swapdb", "flushdb"),
+		help: "When to load a full sync straight from the socket. Redpoll never does."},
+	{name: "repl-diskless-sync", initial: "yes", kind: yesNo, help: "Send a full sync without writing a file. Redpoll never does."},
+	{name: "repl-diskless-sync-delay", initial: "5", kind: count, help: "Seconds to wait for more replicas before a full sync."},
+	{name: "repl-diskless-sync-max-replicas", initial: "0", kind: count, help: "Number of replicas that ends that wait early."},
+}
+
+var tlsTuningSettings = []setting{
+	{name: "tls-dh-params-file", kind: freeText, help: "Parameters for Diffie-Hellman. Redpoll exchanges keys only on elliptic curves."},
+	{name: "tls-prefer-server-ciphers", initial: "no", kind: yesNo, help: "Let the server choose among the allowed ciphers. Redpoll always does."},
+	{name: "tls-session-cache-size", initial: "20480", kind: count, help: "TLS sessions that the server keeps. Redpoll's clients keep their own, as tickets."},
 }

@@ -6,6 +6,23 @@ import (
 	"strings"
 )
 
+// Persistence is the settings of snapshots and the append-only file.
+type Persistence struct {
+	AppendOnly            bool
+	AppendFsync           string
+	SavePoints            []SavePoint
+	LoadFrom              string
+	DBFileName            string
+	AppendFileName        string
+	AppendDirName         string
+	RewritePercentage     int64
+	RewriteMinBytes       int64
+	LoadTruncated         bool
+	StopWritesOnSaveError bool
+	ShutdownOnSigint      string
+	ShutdownOnSigterm     string
+}
+
 var persistenceSettings = []setting{
 	{name: "appendonly", initial: "yes", kind: yesNo, field: boolField(func(c *Config) *bool { return &c.AppendOnly }),
 		help: "Log every write to the append-only file (AOF)."},
@@ -33,18 +50,6 @@ var persistenceSettings = []setting{
 		help: "SHUTDOWN options that SIGINT stands for."},
 	{name: "shutdown-on-sigterm", initial: "default", kind: shutdownOptions, field: textField(func(c *Config) *string { return &c.ShutdownOnSigterm }),
 		help: "SHUTDOWN options that SIGTERM stands for."},
-}
-
-var fileTuningSettings = []setting{
-	{name: "rdbcompression", initial: "yes", kind: yesNo, help: "Compress strings in snapshots. Redpoll never does."},
-	{name: "rdbchecksum", initial: "yes", kind: yesNo, change: atStart, help: "End each snapshot with a checksum. Redpoll always does."},
-	{name: "rdb-del-sync-files", initial: "no", kind: yesNo, help: "Remove snapshots made only for replication."},
-	{name: "rdb-save-incremental-fsync", initial: "yes", kind: yesNo, help: "Sync a snapshot piece by piece as it is written."},
-	{name: "sanitize-dump-payload", initial: "no", kind: oneOf("no", "yes", "clients"), help: "Check loaded and restored values in depth. Redpoll always does."},
-	{name: "no-appendfsync-on-rewrite", initial: "no", kind: yesNo, help: "Skip syncs while a save or rewrite runs. Redpoll never does."},
-	{name: "aof-load-corrupt-tail-max-size", initial: "0", kind: longCount, help: "Most damaged bytes to drop from the end of an AOF. Use redpoll check --fix."},
-	{name: "aof-rewrite-incremental-fsync", initial: "yes", kind: yesNo, help: "Sync a rewrite piece by piece as it is written."},
-	{name: "aof-use-rdb-preamble", initial: "yes", kind: yesNo, help: "Write the AOF's base as a snapshot. Redpoll always does."},
 }
 
 // The values of appendfsync and of load-from.

@@ -80,18 +80,6 @@ func (c *Config) StopsAtFailedCommand(fromMaster bool) bool {
 	return behaviour == "panic" || behaviour == "panic-on-replicas" && fromMaster
 }
 
-var syncTuningSettings = []setting{
-	{name: "replica-ignore-maxmemory", alias: "slave-ignore-maxmemory", initial: "yes", kind: yesNo, only: only("yes"), help: "Leave eviction to the master."},
-	{name: "replica-ignore-disk-write-errors", initial: "no", kind: yesNo, help: "Keep following the master when the disk fails. Redpoll waits for the disk."},
-	{name: "replica-full-sync-buffer-limit", initial: "0", kind: byteSize, help: "Most of the master's stream held during a full sync."},
-	{name: "repl-disable-tcp-nodelay", initial: "no", kind: yesNo, help: "Let TCP gather small packets to replicas."},
-	{name: "repl-diskless-load", initial: "disabled", kind: oneOf("disabled", "on-empty-db", "swapdb", "flushdb"),
-		help: "When to load a full sync straight from the socket. Redpoll never does."},
-	{name: "repl-diskless-sync", initial: "yes", kind: yesNo, help: "Send a full sync without writing a file. Redpoll never does."},
-	{name: "repl-diskless-sync-delay", initial: "5", kind: count, help: "Seconds to wait for more replicas before a full sync."},
-	{name: "repl-diskless-sync-max-replicas", initial: "0", kind: count, help: "Number of replicas that ends that wait early."},
-}
-
 var masterField = field{
 	get: func(c *Config) string {
 		if c.Master.Host == "" {

@@ -65,8 +65,6 @@ var tlsSettings = notingChanges([]setting{
 		help: "File of trusted authorities."},
 	{name: "tls-ca-cert-dir", kind: freeText, field: textField(func(c *Config) *string { return &c.CADir }),
 		help: "Directory of trusted authorities, under the names that `openssl rehash` gives them."},
-	{name: "tls-dh-params-file", kind: freeText,
-		help: "Has no effect: every key exchange is on an elliptic curve."},
 	{name: "tls-auth-clients", initial: "yes", kind: oneOf("no", "yes", "optional"), field: textField(func(c *Config) *string { return &c.AuthClients }),
 		help: "Whether a TLS client must show a certificate."},
 	{name: "tls-auth-clients-user", initial: "off", kind: oneOf("CN", "off"), field: textField(func(c *Config) *string { return &c.AuthClientsUser }),
@@ -77,23 +75,17 @@ var tlsSettings = notingChanges([]setting{
 		help: "Ciphers to allow up to TLS 1.2, in OpenSSL's notation."},
 	{name: "tls-ciphersuites", kind: freeText, field: textField(func(c *Config) *string { return &c.CipherSuites }),
 		help: "Ciphers to allow in TLS 1.3. A list that leaves out any of the usual three is refused."},
-	{name: "tls-prefer-server-ciphers", initial: "no", kind: yesNo,
-		help: "Has no effect: the server always chooses among the allowed ciphers."},
 	{name: "tls-session-caching", initial: "yes", kind: yesNo, field: boolField(func(c *Config) *bool { return &c.SessionCaching }),
 		help: "Let clients resume TLS sessions."},
-	{name: "tls-session-cache-size", initial: "20480", kind: count,
-		help: "Has no effect: clients keep their own sessions, as tickets."},
 	{name: "tls-session-cache-timeout", initial: "300", kind: count, field: intField(func(c *Config) *int { return &c.SessionSeconds }),
 		help: "Seconds for which a TLS session can be resumed."},
 })
 
 func notingChanges(rows []setting) []setting {
 	for i, row := range rows {
-		if row.field.set != nil {
-			rows[i].field.set = func(c *Config, value string) {
-				row.field.set(c, value)
-				c.TLSChanged = cmp.Or(c.TLSChanged, row.name)
-			}
+		rows[i].field.set = func(c *Config, value string) {
+			row.field.set(c, value)
+			c.TLSChanged = cmp.Or(c.TLSChanged, row.name)
 		}
 	}
 	return rows

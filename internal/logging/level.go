@@ -1,19 +1,12 @@
-package server
+package logging
 
 import (
 	"context"
 	"log/slog"
-
-	"github.com/redpoll/redpoll/internal/logging"
 )
 
-// loggerFor returns a logger that follows loglevel and hide-user-data-from-log.
-func (s *Server) loggerFor(host *slog.Logger) *slog.Logger {
-	return logging.Redacting(filteredLogger(host, &s.logLevel), func() bool { return s.engine.Config().HideUserData })
-}
-
-// filteredLogger drops what is below a level that can change while the server runs.
-func filteredLogger(logger *slog.Logger, level slog.Leveler) *slog.Logger {
+// Filtering returns a logger that drops what is below a level, which may change. If logger is nil, it drops all.
+func Filtering(logger *slog.Logger, level slog.Leveler) *slog.Logger {
 	if logger == nil {
 		return slog.New(slog.DiscardHandler)
 	}

@@ -34,3 +34,9 @@ var clusterSettings = []setting{
 	{name: "cluster-compatibility-sample-ratio", initial: "0", kind: integer(0, 100),
 		help: "Percentage of commands checked for keys in different slots."},
 }
+
+var featureSettings = []setting{
+	{name: "key-memory-histograms", initial: "no", kind: yesNo, only: only("no"), help: "Keep histograms of memory per key."},
+	{name: "aof-timestamp-enabled", initial: "no", kind: yesNo, only: only("no"), help: "Note the time in the AOF."},
+	{name: "locale-collate", kind: freeText, only: only("", "C", "C.UTF-8", "POSIX"), help: "Locale for ordering text. Redpoll orders by bytes."},
+}

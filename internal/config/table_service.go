@@ -40,9 +40,4 @@ func (c *Config) CheckEmbedded() error {
 	return nil
 }
 
-var featureSettings = []setting{
-	{name: "aof-timestamp-enabled", initial: "no", kind: yesNo, only: only("no"), help: "Note the time in the AOF."},
-	{name: "locale-collate", kind: freeText, only: only("", "C", "C.UTF-8", "POSIX"), help: "Locale for ordering text. Redpoll orders by bytes."},
-}
-
 var syslogFacility = oneOf("user", "local0", "local1", "local2", "local3", "local4", "local5", "local6", "local7")

@@ -2,8 +2,8 @@ package config
 
 import "math"
 
-// Features are the settings of scripts, streams, HyperLogLogs and client-side caching.
-type Features struct {
+// Data is the settings of scripts, streams, HyperLogLogs and client-side caching.
+type Data struct {
 	BusyThreshold     int64 // Milliseconds.
 	ScriptMaxMemory   int64
 	StreamNodeBytes   int64 // 0 means no limit.

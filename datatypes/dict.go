@@ -17,6 +17,7 @@ type dict struct {
 	index       table.Table
 	nodes       chain.Chain // a node's Tag is its dead bytes
 	pairs       bool
+	stem        stem // of a set
 	evacuations uint32
 	timed       int // how many entries have a deadline
 }
@@ -33,8 +34,8 @@ func placeOf(node chain.ID, offset int) place { return place(node)<<offsetBits |
 func (p place) node() chain.ID                { return chain.ID(p >> offsetBits) }
 func (p place) offset() int                   { return int(p % dictNodeBytes) }
 
-func newDict(store *Store, pairs bool) *dict {
-	return &dict{store: store, index: table.New(store.Heap), nodes: chain.New(store.Heap), pairs: pairs}
+func newDict(store *Store, pairs bool, stem stem) *dict {
+	return &dict{store: store, index: table.New(store.Heap), nodes: chain.New(store.Heap), pairs: pairs, stem: stem}
 }
 
 func (d *dict) Len() int      { return d.index.Len() }
@@ -50,15 +51,15 @@ func (d *dict) Clone() Large { return d.clone() }
 
 // clone copies whole nodes, dead entries too, so that no offset changes.
 func (d *dict) clone() *dict {
-	clone := newDict(d.store, d.pairs)
+	clone := newDict(d.store, d.pairs, d.stem)
 	var copies []chain.ID // by the original's ID
 	for id := d.nodes.First; id != 0; id = d.nodes.Node(id).Next {
 		for len(copies) <= int(id) {
 			copies = append(copies, 0)
 		}
 		run := d.nodes.Bytes(id)
-		copy(clone.appendNode(len(run)), run)
-		copies[id] = clone.nodes.Last
+		copies[id] = clone.nodes.Insert(clone.nodes.Last, len(run))
+		copy(clone.nodes.Splice(copies[id], 0, 0, len(run)), run)
 		clone.nodes.Node(copies[id]).Tag = d.nodes.Node(id).Tag
 	}
 	clone.index = d.index.Clone(func(name uint64) uint64 {
@@ -72,32 +73,48 @@ func (d *dict) clone() *dict {
 
 // subset returns a dict of the entries that some of this one's slots name.
 func (d *dict) subset(slots []table.Slot) *dict {
-	result := newDict(d.store, d.pairs)
+	result := newDict(d.store, d.pairs, d.stem)
 	// Slots come in order of hash, which would crowd one end of a growing index.
 	result.index.Reserve(len(slots))
 	for len(slots) > 0 {
-		count, size := 0, 0
+		count, size, offset := 0, 0, d.leadSize()
 		for _, slot := range slots {
 			entrySize := d.entrySize(d.at(place(slot.Name())))
-			if count > 0 && size+entrySize > dictNodeBytes {
+			if count > 0 && offset+size+entrySize > dictNodeBytes {
 				break
 			}
 			count, size = count+1, size+entrySize
 		}
-		run, offset := result.appendNode(size), 0
+		node := result.appendNode(size)
+		gap := result.nodes.Splice(node, offset, 0, size)
 		for _, slot := range slots[:count] {
 			entry := d.at(place(slot.Name()))
-			result.index.Insert(slot.Hash(), uint64(placeOf(result.nodes.Last, offset)))
-			offset += copy(run[offset:], entry[:d.entrySize(entry)])
+			result.index.Insert(slot.Hash(), uint64(placeOf(node, offset)))
+			copied := copy(gap, entry[:d.entrySize(entry)])
+			gap, offset = gap[copied:], offset+copied
 		}
 		slots = slots[count:]
 	}
 	return result
 }
 
-// appendNode returns the run of a new last node, for the caller to fill.
-func (d *dict) appendNode(size int) []byte {
-	return d.nodes.Splice(d.nodes.Insert(d.nodes.Last, size), 0, 0, size)
+// leadSize returns the bytes before a node's first entry.
+func (d *dict) leadSize() int {
+	if d.pairs {
+		return 0
+	}
+	return d.stem.leadSize()
+}
+
+// appendNode adds a last node, with no entries and room for some bytes of them.
+func (d *dict) appendNode(room int) chain.ID {
+	lead := d.leadSize()
+	id := d.nodes.Insert(d.nodes.Last, lead+room)
+	if lead > 0 {
+		d.stem.putLead(d.nodes.Splice(id, 0, 0, lead))
+		d.nodes.Node(id).Tag = uint32(lead)
+	}
+	return id
 }
 
 func (d *dict) PrefetchIndex(hash table.Hash) { d.index.Prefetch(hash) }
@@ -123,8 +140,7 @@ func (d *dict) entrySize(entry []byte) int {
 }
 
 func (d *dict) hashOf(entry []byte) table.Hash {
-	member, _ := pack.Next(entry, &d.store.Scratch)
-	return d.store.Hash(member)
+	return d.store.Hash(d.stem.decode(entry, &d.store.Scratch))
 }
 
 // find returns a member's place and entry, which is nil if it is absent.
@@ -146,11 +162,11 @@ func (d *dict) add(hash table.Hash, size int) []byte {
 
 func (d *dict) append(size int) (place, []byte) {
 	last := d.nodes.Last
-	if last == 0 || d.nodes.Node(last).Size() > 0 && d.nodes.Node(last).Size()+size > dictNodeBytes {
+	if last == 0 || d.nodes.Node(last).Size() > d.leadSize() && d.nodes.Node(last).Size()+size > dictNodeBytes {
 		if last != 0 {
 			d.nodes.Fit(last, dictNodeBytes/8)
 		}
-		last = d.nodes.Insert(last, max(size, min(d.Len(), dictNodeBytes)))
+		last = d.appendNode(max(size, min(d.Len(), dictNodeBytes-d.leadSize())))
 	}
 	offset := d.nodes.Node(last).Size()
 	return placeOf(last, offset), d.nodes.Splice(last, offset, 0, size)
@@ -171,7 +187,7 @@ func (d *dict) remove(hash table.Hash, p place) {
 func (d *dict) evacuate(id chain.ID) {
 	d.evacuations++
 	if id == d.nodes.Last {
-		d.nodes.Insert(id, d.nodes.Node(id).Size()-int(d.nodes.Node(id).Tag))
+		d.appendNode(d.nodes.Node(id).Size() - int(d.nodes.Node(id).Tag))
 	}
 	run := d.nodes.Bytes(id)
 	for offset := 0; offset < len(run); {

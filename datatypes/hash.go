@@ -130,7 +130,7 @@ func (h *Hash) put(f *Field, value []byte, deadline int64) {
 func (f *Field) sizeAfterName() int { return deadlineSize(f.deadline) + pack.Size(f.value) }
 
 func (h *Hash) enlarge() {
-	large := newDict(h.store, true)
+	large := newDict(h.store, true, "")
 	for run := h.small.body(); len(run) > 0; {
 		run = run[copy(large.add(large.hashOf(run), large.entrySize(run)), run):]
 	}

@@ -38,14 +38,10 @@ func (r Run) Items(scratch *pack.Scratch, visit func(item []byte)) {
 		}
 		return
 	}
-	for len(body) > 0 {
-		if pack.Dead(body) {
-			body = body[pack.Size(body):]
-			continue
+	for stem := leadOf(body); len(body) > 0; body = body[pack.Size(body):] {
+		if !pack.Dead(body) {
+			visit(stem.decode(body, scratch))
 		}
-		var item []byte
-		item, body = pack.Next(body, scratch)
-		visit(item)
 	}
 }
 

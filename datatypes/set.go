@@ -66,7 +66,7 @@ func (s *Set) Has(member []byte) bool {
 		return size > 0
 	}
 	var item pack.Item
-	item.Encode(member)
+	s.large.stem.encode(&item, member)
 	_, entry := s.large.find(s.store.Hash(member), &item)
 	return entry != nil
 }
@@ -80,7 +80,7 @@ func (s *Set) Add(member []byte) bool {
 		s.enlarge()
 	}
 	var item pack.Item
-	item.Encode(member)
+	s.large.stem.encode(&item, member)
 	hash := s.store.Hash(member)
 	if _, entry := s.large.find(hash, &item); entry != nil {
 		return false
@@ -120,7 +120,7 @@ func (s *Set) appendPacked(member []byte) {
 }
 
 func (s *Set) enlarge() {
-	large := Set{store: s.store, large: newDict(s.store, false)}
+	large := Set{store: s.store, large: newDict(s.store, false, stemOf(s))}
 	for member := range s.All {
 		large.Add(member)
 	}
@@ -143,7 +143,7 @@ func (s *Set) Remove(member []byte) bool {
 		return size > 0
 	}
 	var item pack.Item
-	item.Encode(member)
+	s.large.stem.encode(&item, member)
 	hash := s.store.Hash(member)
 	at, entry := s.large.find(hash, &item)
 	if entry != nil {
@@ -153,6 +153,9 @@ func (s *Set) Remove(member []byte) bool {
 }
 
 func (s *Set) decode(entry []byte) []byte {
+	if s.large != nil {
+		return s.large.stem.decode(entry, &s.store.Scratch)
+	}
 	member, _ := pack.Next(entry, &s.store.Scratch)
 	return member
 }

@@ -103,7 +103,7 @@ func (s *Set) filterLarge(others []Set, shared bool, yield func([]table.Slot) bo
 // sift keeps those slots of source whose members the set has, or those that it lacks.
 func (s *Set) sift(source *Set, batch []table.Slot, present bool) []table.Slot {
 	kept, ours, theirs := batch[:0], s.large, source.large
-	if ours == nil || len(batch) > filterRoom {
+	if ours == nil || ours.stem != theirs.stem || len(batch) > filterRoom {
 		return slices.DeleteFunc(batch, func(slot table.Slot) bool {
 			return s.Has(source.decode(theirs.at(place(slot.Name())))) != present
 		})

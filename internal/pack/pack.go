@@ -30,15 +30,25 @@ type Item struct {
 
 // Encode prepares a text to be stored or searched for.
 func (it *Item) Encode(text []byte) {
-	size := len(text)
-	if size > 0 && text[0] <= '9' {
+	if len(text) > 0 && text[0] <= '9' {
 		if n, ok := numeric.ParseInt(text); ok {
-			width := IntWidth(n)
-			it.text, it.head[0], it.headSize = nil, byte(headInt+width-1), uint8(1+width)
-			binary.LittleEndian.PutUint64(it.head[1:], uint64(n))
+			it.EncodeInt(n)
 			return
 		}
 	}
+	it.EncodeText(text)
+}
+
+// EncodeInt is Encode for the text that spells n.
+func (it *Item) EncodeInt(n int64) {
+	width := IntWidth(n)
+	it.text, it.head[0], it.headSize = nil, byte(headInt+width-1), uint8(1+width)
+	binary.LittleEndian.PutUint64(it.head[1:], uint64(n))
+}
+
+// EncodeText keeps even an integer as text, for a run that gives integers another meaning.
+func (it *Item) EncodeText(text []byte) {
+	size := len(text)
 	it.text = text
 	switch {
 	case size < headInt:
@@ -145,6 +155,14 @@ func nextLong(run []byte, scratch *Scratch) (item, rest []byte) {
 		return scratch.Int(Int(run[start:end])), run[end:]
 	}
 	return run[start:end], run[end:]
+}
+
+// AsInt returns a run's first item, if that is stored as an integer.
+func AsInt(run []byte) (n int64, ok bool) {
+	if width := int(run[0]) - headInt + 1; uint(width-1) < 8 {
+		return Int(run[1 : 1+width]), true
+	}
+	return 0, false
 }
 
 // Kill marks a run's first item as dead. Only Size and Dead may read it after.

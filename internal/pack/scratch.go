@@ -26,6 +26,13 @@ func (s *Scratch) Int(n int64) []byte {
 	return s.buffer[start:]
 }
 
+// Numbered returns a short prefix followed by n in decimal.
+func (s *Scratch) Numbered(prefix string, n int64) []byte {
+	start := s.reserve(len(prefix) + 32)
+	s.buffer = numeric.AppendInt(append(s.buffer, prefix...), n)
+	return s.buffer[start:]
+}
+
 // Copy returns a copy of b.
 func (s *Scratch) Copy(b []byte) []byte {
 	if len(b) > scratchBytes/4 {

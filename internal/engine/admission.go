@@ -63,44 +63,6 @@ func (e *Engine) RefuseWrites(why Reason, err error) {
 	e.updateAdmission()
 }
 
-// PauseWrites makes writes wait, or lets them go on.
-func (e *Engine) PauseWrites(why Reason, paused bool) {
-	a := &e.admission
-	if (a.pauses&(1<<why) != 0) == paused {
-		return
-	}
-	if a.pauses &^= 1 << why; paused {
-		a.pauses |= 1 << why
-	}
-	e.updateAdmission()
-	if paused {
-		return
-	}
-	// Those that another pause still holds are postponed again.
-	for _, c := range a.postponed {
-		c.postponed = false
-		c.lane.attend(c)
-	}
-	a.postponed = nil
-}
-
-// Paused reports whether the data and the replication stream are meant to stand still.
-func (e *Engine) Paused() bool { return e.admission.pauses&^(1<<ReasonLog) != 0 }
-
-// PauseClients is CLIENT PAUSE. A pause that is in force is only ever made longer or wider.
-func (e *Engine) PauseClients(until int64, all bool) {
-	a := &e.admission
-	a.pauseEnd, a.pauseAll = max(a.pauseEnd, until), a.pauseAll || all
-	e.PauseWrites(ReasonClientPause, true)
-	e.upkeepBy(a.pauseEnd)
-}
-
-// UnpauseClients ends that.
-func (e *Engine) UnpauseClients() {
-	e.admission.pauseEnd, e.admission.pauseAll = 0, false
-	e.PauseWrites(ReasonClientPause, false)
-}
-
 // SetFollower says whether the server is a replica, and whether it must then refuse stale data.
 func (e *Engine) SetFollower(follower, stale bool) {
 	e.admission.follower, e.admission.stale = follower, stale
@@ -113,52 +75,8 @@ func (e *Engine) Follower() bool { return e.admission.follower }
 func (e *Engine) updateAdmission() {
 	a := &e.admission
 	a.unusual = a.refusal != nil || a.stale || a.loading || a.full || e.overrun.busy
-	e.updateCeiling()
+	e.updateRoom()
 	e.Keyspace.SetPassive(a.follower || e.Paused() || e.overrun.busy)
-}
-
-// flags returns those of a request's command, as its script amends them.
-func (r *request) flags() Flags {
-	if r.command.ScriptFlags != nil && r.command.Accepts(len(r.args)) {
-		return r.command.ScriptFlags(r.args).Apply(r.command.Flags)
-	}
-	return r.command.Flags
-}
-
-// flagsFor is flagsOf for a whole request.
-func (c *Client) flagsFor(r *request) Flags {
-	if r.command.ScriptFlags != nil {
-		return r.flags()
-	}
-	return c.flagsOf(r.command)
-}
-
-// flagsOf gives EXEC the flags of its commands.
-func (c *Client) flagsOf(command *Command) Flags {
-	if c.tx != nil && command.Name == "exec" {
-		return c.tx.flags
-	}
-	return command.Flags
-}
-
-// postpone reports whether a request must wait for a pause to end.
-func (e *Engine) postpone(c *Client, r *request) bool {
-	if r.command == nil || c.internal || c.Role != RoleNormal {
-		return false
-	}
-	if !r.command.Accepts(len(r.args)) || c.NeedsAuth() && r.command.Flags&NoAuth == 0 {
-		return false // It is refused at once.
-	}
-	held := Write
-	if e.Paused() || r.command.Flags&Scripted != 0 {
-		held |= Replicated
-	}
-	if !e.admission.pauseAll && c.flagsFor(r)&held == 0 {
-		return false
-	}
-	c.postponed = true
-	e.admission.postponed = append(e.admission.postponed, c)
-	return true
 }
 
 // admit returns why a client may not run a request, if it may not.

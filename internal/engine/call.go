@@ -8,15 +8,6 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
-// An Error is the text of an error reply, starting with its code word.
-type Error = resp.Error
-
-// Errors that many commands share.
-const (
-	ErrSyntax     Error = "ERR syntax error"
-	ErrNotInteger Error = "ERR value is not an integer or out of range"
-)
-
 // A Call is one run of a command. Its handler reads Args, works on DB and writes
 // to Reply. If it returns an error, that replaces whatever it wrote.
 //
@@ -86,13 +77,6 @@ func (c *Call) Now() int64 { return c.Engine.Keyspace.Now() }
 // Digits returns n in decimal, valid until the handler returns.
 func (c *Call) Digits(n int64) []byte { return c.Engine.Keyspace.Store.Scratch.Int(n) }
 
-// ArityError is for handlers whose rule on the number of arguments is finer than Arity.
-func (c *Call) ArityError() error { return arityError(c.Command) }
-
-func arityError(c *Command) Error {
-	return Error("ERR wrong number of arguments for '" + c.Name + "' command")
-}
-
 // Logging reports whether effects are recorded, so that a handler can skip the
 // work of preparing for LogAs.
 func (c *Call) Logging() bool { return c.Engine.log.on }
@@ -103,3 +87,14 @@ func (c *Call) LogAs(name string, args ...[]byte) {
 	c.logged = true
 	c.Engine.log.addNamed(c.DB.Index, name, args)
 }
+
+// MayCache reports whether a read may also store what it has worked out, which is
+// a change like any other. A replica leaves that to its master, and while writes
+// are refused or held the read goes ahead without.
+func (c *Call) MayCache() bool {
+	a := &c.Engine.admission
+	return c.Engine.replaying || !a.follower && a.refusal == nil && a.pauses == 0
+}
+
+// Replaying reports whether the request comes from a log or a master.
+func (c *Call) Replaying() bool { return c.Client.internal }

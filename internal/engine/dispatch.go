@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
 	"strings"
-
-	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
 const (
@@ -15,21 +12,13 @@ const (
 	briefBytes = 8 << 10
 )
 
-// A request is a command with its arguments, ready to run.
-type request struct {
-	command *Command // nil if the name is unknown
-	args    [][]byte
-	wire    []byte          // the request as it arrived, if the log can take that as it is
-	hints   []keyspace.Hint // for its keys, if it runs in the batch that it came in
-}
-
 // dispatch does everything that a request from a client calls for.
 func (e *Engine) dispatch(c *Client, r *request) {
 	start, muted := c.Reply.Len(), c.replyMode != ReplyOn
 	if c.replyMode == ReplySkip {
 		c.replyMode = ReplyOn
 	}
-	if e.Keyspace.Used() > e.memory.ceiling {
+	if e.needsRoom() {
 		e.makeRoom()
 	}
 	c.lastCommand, e.running = r.command, c
@@ -53,19 +42,11 @@ func (e *Engine) dispatch(c *Client, r *request) {
 		t.Caching = false
 	}
 	e.endUnit(c)
-	if len(e.blocking.ready) > 0 {
-		e.retryWaiters()
-	}
+	e.retryWaiters()
 	if e.clockStale {
 		c.checkOutputLimit()
 		e.readClock()
 	}
-}
-
-func (e *Engine) retryWaiters() {
-	e.retrying = true
-	e.serveWaiters()
-	e.retrying = false
 }
 
 // endUnit follows a command or a transaction.
@@ -164,40 +145,4 @@ func (e *Engine) call(c *Client, r *request) {
 		e.stopwatch.current = false
 	}
 	e.countCall(c, stats)
-}
-
-func (e *Engine) countCall(c *Client, stats *CommandStats) {
-	stats.Calls++
-	e.Stats.Commands++
-	c.Stats.Commands++
-}
-
-// Quote returns an argument as errors show it: up to a NUL, and at most limit bytes.
-func Quote(arg []byte, limit int) string {
-	arg, _, _ = bytes.Cut(arg[:min(len(arg), limit)], []byte{0})
-	return string(arg)
-}
-
-// QuoteBytes is the usual limit for Quote.
-const QuoteBytes = 128
-
-func (e *Engine) unknownCommand(args [][]byte) Error {
-	if parent := e.Commands.Find(args[0]); parent != nil {
-		return Error("ERR unknown subcommand '" + Quote(args[1], QuoteBytes) + "'. Try " + strings.ToUpper(parent.Name) + " HELP.")
-	}
-	text := "ERR unknown command '" + Quote(args[0], QuoteBytes) + "'"
-	if len(args) == 1 {
-		return Error(text)
-	}
-	shown := ""
-	for i := 1; i < len(args) && len(shown) < QuoteBytes; i++ {
-		shown += "'" + Quote(args[i], QuoteBytes-len(shown)) + "' "
-	}
-	return Error(text + ", with args beginning with: " + shown)
-}
-
-// SubcommandError is for a subcommand whose options make no sense.
-func (c *Call) SubcommandError() error {
-	return Error("ERR unknown subcommand or wrong number of arguments for '" + Quote(c.Args[1], QuoteBytes) +
-		"'. Try " + strings.ToUpper(string(c.Args[0])) + " HELP.")
 }

@@ -109,7 +109,7 @@ func (c *Client) release() {
 	// Otherwise its buffers would keep writes refused, or cost keys, until the next count.
 	if m := &c.engine.memory; c.Role == RoleNormal && c.pendingBytes()+c.inputBytes > 0 {
 		m.clients = max(m.clients-c.memoryBytes(), 0)
-		c.engine.updateCeiling()
+		c.engine.updateRoom()
 	}
 	c.Reset()
 	c.Reply.Clear()

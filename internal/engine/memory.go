@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"time"
 )
 
@@ -14,10 +12,8 @@ const errFull Error = "OOM command not allowed when used memory > 'maxmemory'."
 const evictionSlice = 500 * time.Microsecond
 
 type memoryLimit struct {
-	derived int64 // applies while maxmemory is 0
-	// ceiling is what the keyspace may use. It is -1 while full, so that every command looks again.
-	ceiling  int64
-	room     int64 // the same, but true while full
+	derived  int64 // applies while maxmemory is 0
+	room     int64 // what the limit leaves for the keyspace
 	settled  int64 // what the keyspace used when eviction last stopped
 	clients  int64 // as last counted
 	replicas int64
@@ -36,7 +32,7 @@ func (e *Engine) CountMemory(bytes func() int64) { e.memory.others = append(e.me
 // DeriveLimit sets the limit that a master keeps to while maxmemory is 0.
 func (e *Engine) DeriveLimit(bytes int64) {
 	e.memory.derived = bytes
-	e.updateCeiling()
+	e.updateRoom()
 }
 
 // MemoryLimit returns the limit in force, or 0.
@@ -53,7 +49,7 @@ func (e *Engine) MemoryLimit() int64 {
 // RecountMemory brings MemoryUse and the limit up to date, as every tick does.
 func (e *Engine) RecountMemory() {
 	e.countClients()
-	e.updateCeiling()
+	e.updateRoom()
 }
 
 // MemoryUse has what clients hold as it was last counted.
@@ -70,16 +66,16 @@ func (e *Engine) otherBytes() int64 {
 	return bytes
 }
 
-// updateCeiling leaves out replicas' buffers, since evicting would only add to them.
-func (e *Engine) updateCeiling() {
+// updateRoom leaves out replicas' buffers, since evicting would only add to them.
+func (e *Engine) updateRoom() {
 	m := &e.memory
 	if m.room = math.MaxInt64; e.MemoryLimit() > 0 {
 		m.room = e.MemoryLimit() - m.clients - e.otherBytes()
 	}
-	if m.ceiling = m.room; e.admission.full {
-		m.ceiling = -1
-	}
 }
+
+// needsRoom is also true while writes are refused, so that they resume as soon as the data fits.
+func (e *Engine) needsRoom() bool { return e.Keyspace.Used() > e.memory.room || e.admission.full }
 
 // makeRoom evicts, between units, until the data fits or this has taken long. It reports whether more is to do.
 func (e *Engine) makeRoom() (more bool) {
@@ -108,75 +104,6 @@ func (e *Engine) makeRoom() (more bool) {
 		e.admission.full = full
 		e.updateAdmission()
 	}
-	if len(e.blocking.ready) > 0 {
-		e.retryWaiters()
-	}
+	e.retryWaiters()
 	return more
-}
-
-// SpareBytes returns what clients, or a script, can hold beside the data before the system
-// would end the process. It reaches into the headroom above the derived limit.
-func (e *Engine) SpareBytes() int64 {
-	if derived := e.memory.derived; derived > 0 {
-		return max(derived-e.Keyspace.Used(), 0) + derived/4
-	}
-	return math.MaxInt64
-}
-
-// clientsLimit returns maxmemory-clients in bytes, or else what can be spared.
-func (e *Engine) clientsLimit() int64 {
-	const least = 128 << 10
-	limit := e.Config().MaxMemoryClients
-	if limit < 0 {
-		limit = e.Config().MaxMemory / 100 * -limit
-	}
-	if limit == 0 {
-		return e.SpareBytes()
-	}
-	return max(limit, least)
-}
-
-func (c *Client) memoryBytes() int64 {
-	const clientBytes, subscriptionBytes, watchBytes = 600, 100, 150
-	subs := c.Subscriptions
-	bytes := clientBytes + c.inputBytes + c.pendingBytes() + len(c.watched)*watchBytes + (subs.Channels+subs.Patterns+subs.Shards)*subscriptionBytes
-	if c.tx != nil {
-		bytes += c.tx.size
-	}
-	return int64(bytes)
-}
-
-func (c *Client) evictable() bool {
-	return c.Role == RoleNormal && !c.NoEvict && !c.internal && !c.killed
-}
-
-func (c *Client) evict() {
-	c.engine.Stats.EvictedClients++
-	c.engine.Logger.Warn("closing a client to keep within maxmemory-clients", "id", c.ID, "addr", c.Peer.Addr, "bytes", c.memoryBytes())
-	c.overflowed = true
-	c.Kill()
-}
-
-// countClients adds up what clients hold, and closes the largest while that is too much.
-func (e *Engine) countClients() {
-	m, limit := &e.memory, e.clientsLimit()
-	m.clients, m.replicas = 0, 0
-	for _, c := range e.clients {
-		if c.Role == RoleReplica {
-			m.replicas += c.memoryBytes()
-		} else {
-			m.clients += c.memoryBytes()
-		}
-	}
-	if m.clients <= limit {
-		return
-	}
-	largestFirst := e.Clients()
-	slices.SortStableFunc(largestFirst, func(a, b *Client) int { return cmp.Compare(b.memoryBytes(), a.memoryBytes()) })
-	for _, c := range largestFirst {
-		if m.clients > limit && c.evictable() && c != e.running {
-			m.clients -= c.memoryBytes()
-			c.evict()
-		}
-	}
 }

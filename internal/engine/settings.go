@@ -13,7 +13,7 @@ func (e *Engine) SetConfig(cfg *config.Config) {
 	e.config.Store(cfg)
 	e.Keyspace.Events = cfg.KeyspaceEvents
 	e.Keyspace.SetPolicy(cfg)
-	e.updateCeiling()
+	e.updateRoom()
 	e.setTiming(cfg)
 }
 

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"runtime"
-	"runtime/debug"
 	"time"
 )
 
@@ -53,26 +51,6 @@ func (e *Engine) RunUpkeep(stop <-chan struct{}) {
 	}
 }
 
-// A burstWatch gives back the buffers of very large requests and replies once they
-// have stopped. The server makes so little garbage that the collector would
-// otherwise not run for minutes.
-type burstWatch struct {
-	made, collected int64
-	grew            time.Time
-}
-
-func (b *burstWatch) check(made int64) {
-	const burstBytes, quiet = 64 << 20, time.Second
-	if made-b.made > burstBytes/64 {
-		b.made, b.grew = made, time.Now()
-	}
-	if b.made-b.collected >= burstBytes && time.Since(b.grew) >= quiet {
-		b.collected = b.made
-		runtime.GC() // A pool lets go over two cycles.
-		debug.FreeOSMemory()
-	}
-}
-
 // upkeepBy has upkeep run no later than a time in Unix milliseconds.
 func (e *Engine) upkeepBy(ms int64) {
 	if ms > 0 && ms < e.upkeep.due.UnixMilli() {
@@ -119,15 +97,13 @@ func (e *Engine) runUpkeepSlice() {
 
 	// A slice is measured in real time, whatever the server's clock says.
 	busy, start := true, time.Now()
-	evicting := e.Keyspace.Used() > e.memory.ceiling && e.makeRoom()
+	evicting := e.needsRoom() && e.makeRoom()
 	for busy && time.Since(start) < upkeepSlice {
 		swept := !u.noSweeping && e.Keyspace.Sweep()
 		e.log.endUnit()
 		busy = e.Keyspace.Tidy() || swept || e.limitTracking(100)
 	}
-	if len(e.blocking.ready) > 0 {
-		e.retryWaiters()
-	}
+	e.retryWaiters()
 	e.OnDelay("upkeep", time.Since(start))
 
 	e.readClock()

@@ -12,12 +12,27 @@ import (
 // coldest few keys of each stretch. Unlike random samples, that prefetches well and
 // leaves no cold key unseen.
 type evictor struct {
-	order    string // "lru", "lfu", "lrm", "ttl", "random", or "" to evict nothing
-	volatile bool   // only keys with a deadline may go
-	compared int    // keys for each victim
+	order    evictionOrder
+	volatile bool // only keys with a deadline may go
+	compared int  // keys for each victim
 
 	victims []victim // the coldest last
 	slots   []table.Slot
+}
+
+type evictionOrder uint8
+
+const (
+	evictNothing evictionOrder = iota
+	evictLongestIdle
+	evictLeastUsed
+	evictSoonestDue
+	evictAtRandom
+)
+
+// evictionOrders has the second words of the policies' names.
+var evictionOrders = map[string]evictionOrder{
+	"lru": evictLongestIdle, "lrm": evictLongestIdle, "lfu": evictLeastUsed, "ttl": evictSoonestDue, "random": evictAtRandom,
 }
 
 type victim struct {
@@ -27,12 +42,6 @@ type victim struct {
 	used     uint32 // as its record said then
 }
 
-// Used returns the bytes that the data occupies.
-func (ks *Keyspace) Used() int64 {
-	const largeObjectBytes = 320 // on the Go heap
-	return ks.heap.Used() + int64(len(ks.larges.values)-len(ks.larges.unused))*largeObjectBytes + ks.streamBytes()
-}
-
 // Evict frees a little memory, and reports whether the policy let it.
 func (ks *Keyspace) Evict() bool {
 	// What was deleted already goes before anything else does.
@@ -40,7 +49,7 @@ func (ks *Keyspace) Evict() bool {
 		return ks.Tidy()
 	}
 	v := &ks.evictor
-	for v.order != "" && (len(v.victims) > 0 || ks.chooseVictims()) {
+	for v.order != evictNothing && (len(v.victims) > 0 || ks.chooseVictims()) {
 		last := len(v.victims) - 1
 		next := v.victims[last]
 		if v.victims = v.victims[:last]; ks.dbs[next.db].evict(next) {
@@ -109,11 +118,11 @@ func (db *DB) gatherVictims() {
 
 func (ks *Keyspace) coldness(r record) int64 {
 	switch ks.evictor.order {
-	case "lfu":
+	case evictLeastUsed:
 		return int64(math.MaxUint8-ks.useCount(r))<<16 | int64(ks.idleMinutes(r))
-	case "ttl":
+	case evictSoonestDue:
 		return -r.deadline()
-	case "random":
+	case evictAtRandom:
 		return ks.Store.Random.Int64()
 	}
 	return ks.idleSeconds(r)
@@ -139,16 +148,4 @@ func keepColdest(victims []victim, n int) []victim {
 		kept[at] = v
 	}
 	return kept
-}
-
-// KeepWithin has a write help with upkeep while the heap's holes take it well past a limit,
-// and the more so the further that is.
-func (ks *Keyspace) KeepWithin(limit int64) {
-	const maxSteps = 32
-	excess := ks.heap.Footprint() - limit - (limit/16 + 8<<20)
-	if limit <= 0 || limit == math.MaxInt64 || excess <= 0 {
-		return
-	}
-	for steps := min(1+excess*1024/limit, maxSteps); steps > 0 && ks.Tidy(); steps-- {
-	}
 }

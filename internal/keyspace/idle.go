@@ -26,7 +26,7 @@ func (ks *Keyspace) SetPolicy(cfg *config.Config) {
 	scope, order, _ := strings.Cut(cfg.MaxMemoryPolicy, "-")
 	ks.usage = usage{counting: order == "lfu", writes: order == "lrm", decayMinutes: cfg.LFUDecayMinutes, logFactor: cfg.LFULogFactor}
 	ks.SetNoTouch(false)
-	ks.evictor = evictor{order: order, volatile: scope == "volatile", compared: 2 * cfg.MaxMemorySamples}
+	ks.evictor = evictor{order: evictionOrders[order], volatile: scope == "volatile", compared: 2 * cfg.MaxMemorySamples}
 }
 
 // SetNoTouch stops or restarts the counting of uses.

@@ -61,3 +61,12 @@ func (t *Table) NextMarked(cursor uint64, dst []Slot) (slots []Slot, next uint64
 
 // Unmark says that nothing in the segment of a hash falls due.
 func (t *Table) Unmark(hash Hash) { t.setDue(t.segmentOf(hash), never) }
+
+// EarliestDue returns a time before which no item is due, if any was marked.
+func (t *Table) EarliestDue() (at int64, found bool) {
+	if t.due == nil || t.due.Len() == 0 {
+		return 0, false
+	}
+	s, _ := t.due.Min()
+	return s.due, true
+}

@@ -63,7 +63,7 @@ func TestFillingMatchesAdding(t *testing.T) {
 func TestSortedSetFillMatchesAdding(t *testing.T) {
 	f := newFixture(t, 0, nil)
 	for _, name := range []func(int) string{shortName, mixedName} {
-		for _, size := range []int{0, 3, maxPackedScores, maxPackedScores + 1} {
+		for _, size := range []int{0, 3, maxPackedScores, maxPackedScores + 1, 5000} {
 			want, got := OpenSortedSet(f.store, &testCell{}), OpenSortedSet(f.store, &testCell{})
 			var sorted []Scored
 			for i := range size {
@@ -71,6 +71,12 @@ func TestSortedSetFillMatchesAdding(t *testing.T) {
 				want.Add(sorted[i])
 			}
 			got.Fill(sorted)
+			for rank, e := range sorted {
+				var m Member
+				got.Find(&m, e.Member)
+				require.True(t, m.Exists)
+				require.Equal(t, rank, got.Rank(&m))
+			}
 			require.Equal(t, want.small.bytes, got.small.bytes)
 			require.Equal(t, slices.Collect(want.All), slices.Collect(got.All))
 		}

@@ -128,8 +128,13 @@ func (z *SortedSet) Add(e Scored) {
 // Fill fills an empty sorted set with distinct members, which are in order. It
 // packs as many as it can with one allocation.
 func (z *SortedSet) Fill(sorted []Scored) {
+	if len(sorted) > maxPackedScores {
+		z.enlarge()
+		z.large.fill(sorted)
+		return
+	}
 	count, size := 0, 0
-	for ; count < min(len(sorted), maxPackedScores) && len(sorted[count].Member) <= shortItemBytes; count++ {
+	for ; count < len(sorted) && len(sorted[count].Member) <= shortItemBytes; count++ {
 		size += forPacking(sorted[count]).Size()
 	}
 	if count > 0 {

@@ -40,6 +40,18 @@ func (z *largeSortedSet) add(e Scored) bool {
 	return true
 }
 
+// fill is SortedSet.Fill, a leaf at a time.
+func (z *largeSortedSet) fill(sorted []Scored) {
+	z.index.Reserve(len(sorted))
+	for len(sorted) > 0 {
+		leaf, count := z.list.Append(sorted)
+		for _, e := range sorted[:count] {
+			z.index.Insert(z.store.Hash(e.Member), uint64(leaf))
+		}
+		sorted = sorted[count:]
+	}
+}
+
 func (z *largeSortedSet) Moved(member []byte, from, to skiplist.Leaf) {
 	z.index.Rename(z.store.Hash(member), uint64(from), uint64(to))
 }

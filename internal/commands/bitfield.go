@@ -143,16 +143,31 @@ func (op *fieldOp) wrap(n int64) int64 {
 	return int64(uint64(n) << unused >> unused)
 }
 
+// share returns how many of a field's bits, from an offset on, lie in that offset's
+// byte, and how many of the byte's bits follow them.
+func (op *fieldOp) share(offset int) (taken, after uint) {
+	room := 8 - uint(offset)%8
+	taken = min(room, uint(op.offset+op.width-offset))
+	return taken, room - taken
+}
+
 func (op *fieldOp) read(value []byte) (n int64) {
-	for i := range op.width {
-		n = n<<1 | int64(bitAt(value, op.offset+i))
+	for offset := op.offset; offset < op.offset+op.width; {
+		taken, after := op.share(offset)
+		if n <<= taken; offset/8 < len(value) {
+			n |= int64(value[offset/8] >> after & (1<<taken - 1))
+		}
+		offset += int(taken)
 	}
 	return op.wrap(n)
 }
 
 func (op *fieldOp) write(value []byte, n int64) {
-	for i := range op.width {
-		putBit(value, op.offset+i, byte(n>>(op.width-1-i)&1))
+	for offset, end := op.offset, op.offset+op.width; offset < end; {
+		taken, after := op.share(offset)
+		target, mask := &value[offset/8], byte(1<<taken-1)<<after
+		offset += int(taken)
+		*target = *target&^mask | byte(n>>(end-offset))<<after&mask
 	}
 }
 

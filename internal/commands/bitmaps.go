@@ -47,10 +47,6 @@ func bitAt(value []byte, offset int) byte {
 	return value[offset/8] >> (7 - offset%8) & 1
 }
 
-func putBit(value []byte, offset int, bit byte) {
-	value[offset/8] ^= (bitAt(value, offset) ^ bit) << (7 - offset%8)
-}
-
 func getbit(c *call) error {
 	offset, err := bitOffset(c, 2, 0)
 	if err != nil {
@@ -78,7 +74,7 @@ func setbit(c *call) error {
 	value := editString(e, offset/8+1)
 	old := bitAt(value, offset)
 	if old != byte(bit) || len(value) > len(before) {
-		putBit(value, offset, byte(bit))
+		value[offset/8] ^= (old ^ byte(bit)) << (7 - offset%8)
 		e.Changed(eventSetBit)
 	}
 	c.Reply.Int(int64(old))
@@ -133,15 +129,20 @@ func bitcount(c *call) (err error) {
 
 func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
-func onesAt(b []byte, at int) int { return bits.OnesCount64(word(b[at:])) }
+func onesIn(b *[32]byte) int {
+	return bits.OnesCount64(word(b[:])) + bits.OnesCount64(word(b[8:])) + bits.OnesCount64(word(b[16:])) + bits.OnesCount64(word(b[24:]))
+}
 
-// countOnes sums eight words at a time, which measures faster than carry-save adders.
+// countOnes takes three instructions a word. Carry-save adders, prefetching, and reading
+// several stretches at once all measure slower.
 func countOnes(b []byte) (ones int) {
-	for ; len(b) >= 64; b = b[64:] {
-		ones += onesAt(b, 0) + onesAt(b, 8) + onesAt(b, 16) + onesAt(b, 24) + onesAt(b, 32) + onesAt(b, 40) + onesAt(b, 48) + onesAt(b, 56)
+	at := 0
+	for ; at <= len(b)-128; at += 128 {
+		block := (*[128]byte)(b[at : at+128])
+		ones += onesIn((*[32]byte)(block[:])) + onesIn((*[32]byte)(block[32:])) + (onesIn((*[32]byte)(block[64:])) + onesIn((*[32]byte)(block[96:])))
 	}
-	for ; len(b) >= 8; b = b[8:] {
-		ones += onesAt(b, 0)
+	for b = b[at:]; len(b) >= 8; b = b[8:] {
+		ones += bits.OnesCount64(word(b))
 	}
 	for _, x := range b {
 		ones += bits.OnesCount8(x)

@@ -198,11 +198,10 @@ func (q *sortQuery) sort(c *call, source *sortSource, items []sortItem) ([]sortI
 		wanted = int(max(min(max(q.offset, 0), n)+min(q.limit, n), 1))
 	}
 	items = slices.Grow(items, min(2*wanted, source.len()))
-	compare := func(a, b sortItem) int { return q.compare(&a, &b) }
 	position, valid, trimmed := 0, true, false
 	source.all(func(element []byte) bool {
 		if len(items) == 2*wanted {
-			slices.SortFunc(items, compare)
+			q.order(items)
 			items, trimmed = items[:wanted], true
 		}
 		item := sortItem{element: element, position: position}
@@ -216,7 +215,7 @@ func (q *sortQuery) sort(c *call, source *sortSource, items []sortItem) ([]sortI
 	if !valid {
 		return nil, engine.Error("ERR One or more scores can't be converted into double")
 	}
-	slices.SortFunc(items, compare)
+	q.order(items)
 	return items, nil
 }
 
@@ -239,6 +238,14 @@ func (q *sortQuery) weigh(c *call, item *sortItem) (valid bool) {
 		item.text, _, _ = bytes.Cut(text, []byte{0}) // Redis compares C strings here.
 	}
 	return true
+}
+
+func (q *sortQuery) order(items []sortItem) {
+	sign := 1.0
+	if q.descending {
+		sign = -1
+	}
+	orderByScore(items, func(item sortItem) float64 { return sign * item.score }, func(a, b sortItem) int { return q.compare(&a, &b) })
 }
 
 func (q *sortQuery) compare(a, b *sortItem) int {

@@ -156,7 +156,7 @@ func zcombine(op zOperation) handler {
 		var result []datatypes.Scored
 		switch op {
 		case zUnion:
-			result = q.union(c.Engine.Keyspace.Store)
+			result = q.tallyAll(c.Engine.Keyspace.Store, q.inputs).members
 		case zDiff:
 			result = q.difference(c.Engine.Keyspace.Store)
 		default:
@@ -198,7 +198,7 @@ func logSortedSet(c *call, e *keyspace.Entry) {
 }
 
 func sortScored(members []datatypes.Scored) {
-	slices.SortFunc(members, func(a, b datatypes.Scored) int {
+	orderByScore(members, func(e datatypes.Scored) float64 { return e.Score }, func(a, b datatypes.Scored) int {
 		if a.Score != b.Score {
 			return cmp.Compare(a.Score, b.Score)
 		}

@@ -194,19 +194,13 @@ func zrangestore(c *call) error {
 	if err != nil {
 		return err
 	}
-	storeScored(c, func(yield func(datatypes.Scored) bool) { z.Walk(from, to, false, yield) })
+	members := make([]datatypes.Scored, 0, to-from)
+	z.Walk(from, to, false, func(e datatypes.Scored) bool {
+		members = append(members, e)
+		return true
+	})
+	storeSorted(c, 1, members, zsetEvent("zrangestore"))
 	return nil
-}
-
-// storeScored stores members at the first key and replies with their number.
-func storeScored(c *call, members func(yield func(datatypes.Scored) bool)) {
-	draft := c.DB.Draft()
-	result, _ := draft.SortedSet() // A draft has no type to be wrong.
-	for e := range members {
-		result.Add(e)
-	}
-	c.Reply.Count(result.Len())
-	store(c, 1, draft, zsetEvent(c.Command.Name))
 }
 
 func countRange(by rangeKind) handler {

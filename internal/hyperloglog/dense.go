@@ -98,12 +98,18 @@ func atLeast(a, b, low uint64) uint64 { return low ^ (low^a)&(a^b) }
 // turns dense if it is asked to, or must.
 func (r *Registers) Store(cell Cell, dense bool, maxSparseBytes int) {
 	const blockRegisters = blockBytes * 8 / registerBits
-	for block := 0; block < denseBytes/blockBytes && !dense; block++ {
-		if b := (*[blockBytes]byte)(r[block*blockBytes:]); binary.LittleEndian.Uint64(b[:])|binary.LittleEndian.Uint64(b[8:])|binary.LittleEndian.Uint64(b[16:]) == 0 {
+	var own Registers
+	if !dense {
+		own.Load(cell.Bytes())
+	}
+	// Raising a register of the sparse form means a search for it, so those that are high enough are left out.
+	for at := 0; at < denseBytes && !dense; at += blockBytes {
+		if [blockBytes]byte(r[at:]) == [blockBytes]byte(own[at:]) {
 			continue
 		}
-		for index := block * blockRegisters; index < (block+1)*blockRegisters && !dense; index++ {
-			if rank := r.At(index); rank > 0 {
+		first := at * 8 / registerBits
+		for index := first; index < first+blockRegisters && !dense; index++ {
+			if rank := r.At(index); rank > own.At(index) {
 				raise(cell, index, rank, maxSparseBytes)
 				dense = Dense(cell.Bytes())
 			}

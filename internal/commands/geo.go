@@ -25,7 +25,7 @@ const (
 var geoCommands = []command{
 	{Name: "geoadd", Arity: -5, Flags: grows | brief, Keys: key(update), Member: -1, Run: geoadd,
 		Since: "3.2.0", Syntax: "key:key [NX | XX] [CH] <" + pointSyntax + " member> ...", Summary: "Adds places to a sorted set, or moves them."},
-	{Name: "geodist", Arity: -4, Flags: reads | brief, Keys: key(access), Member: 2, Run: geodist,
+	{Name: "geodist", Arity: -4, Flags: reads | brief, Keys: key(access), Member: 2, SecondMember: 3, Run: geodist,
 		Since: "3.2.0", Syntax: "key:key member1 member2 [M | KM | FT | MI]", Summary: "Measures the distance between two places."},
 	{Name: "geohash", Arity: -2, Flags: reads | brief, Keys: key(access), Member: 2, Run: describePlaces(false),
 		Since: "3.2.0", Syntax: "key:key [member ...]", Summary: "Gives the standard geohashes of places."},

@@ -125,6 +125,10 @@ func (l *Lane) addHints(db int32, command *Command, args [][]byte) {
 		}
 		hint.Member, hint.HasMember = store.Hash(args[member]), true
 	}
+	if second := command.SecondMember; second != 0 && second < len(args) {
+		hint = l.prefetcher.Add(db, command.onlyKey, hint.Key)
+		hint.Member, hint.HasMember = store.Hash(args[second]), true
+	}
 }
 
 // extend appends an element for the caller to fill in. It is blank, or as the

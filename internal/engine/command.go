@@ -14,9 +14,11 @@ type Command struct {
 	FindKeys func(args [][]byte) []KeyUse
 	// Member is the position of an argument that is looked up inside the only
 	// key, and so worth prefetching. If negative, it counts from the end.
-	Member      int
-	Run         func(*Call) error
-	Subcommands []Command
+	Member int
+	// SecondMember is the position of another.
+	SecondMember int
+	Run          func(*Call) error
+	Subcommands  []Command
 	// ScriptFlags is for a Scripted command, and returns those of the script that a request names.
 	ScriptFlags func(args [][]byte) ScriptFlags
 

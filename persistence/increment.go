@@ -34,11 +34,9 @@ func createIncrement(disk Disk, path string, p part, history string, position in
 	return inc, nil
 }
 
-// append seals commands and writes them. It returns their buffer, perhaps grown.
+// append seals commands, which must not start with selectPrefix, and writes them.
+// It returns their buffer, perhaps grown.
 func (inc *increment) append(commands []byte, position int64, mark string) ([]byte, error) {
-	if bytes.HasPrefix(commands, []byte(selectPrefix)) {
-		commands = append([]byte(blankLine), commands...)
-	}
 	// A value made to look like a seal is one only at a single offset, so moving it unmasks it.
 	for lines := 1; holdsSeal(commands, inc.size); lines *= 2 {
 		commands = append(bytes.Repeat([]byte(blankLine), lines+rand.IntN(lines)), commands...)

@@ -48,20 +48,26 @@ func (w *logWriter) commit(todo []block, policy string) ([]block, error) {
 }
 
 func (w *logWriter) write(b block) error {
-	const maxSpareBytes = 4 << 20
 	if w.current == nil {
 		return nil // Its first file could not be made, and it is about to be closed.
 	}
 	if len(b.effects) == 0 && b.position == w.current.position && b.mark == w.current.mark {
-		w.spare = b.effects
+		w.recycle(b.effects)
 		return nil
 	}
 	size := w.current.size
 	buffer, err := w.current.append(b.effects, b.position, b.mark)
-	if w.unreportedBytes += w.current.size - size; cap(buffer) <= maxSpareBytes {
+	w.unreportedBytes += w.current.size - size
+	w.recycle(buffer)
+	return err
+}
+
+// recycle keeps a buffer for the next queue: a large one only while the writes go on filling it.
+func (w *logWriter) recycle(buffer []byte) {
+	const smallBytes, leastShare = 4 << 20, 16
+	if size := cap(buffer); size <= smallBytes || size <= 2*maxQueuedBytes && len(buffer) >= size/leastShare {
 		w.spare = buffer
 	}
-	return err
 }
 
 func (w *logWriter) syncIfDue(policy string) error {

@@ -23,6 +23,14 @@ func (b *backlog) append(p []byte) {
 	}
 }
 
+// restartWithEndOf is append for bytes of which only the last size are wanted, and nothing before them.
+func (b *backlog) restartWithEndOf(p []byte, size int64) {
+	skipped := int64(len(p)) - size
+	b.trim(b.end)
+	b.blocks, b.start, b.end = nil, b.end+skipped, b.end+skipped
+	b.append(p[skipped:])
+}
+
 func (b *backlog) newBlock() (block []byte) {
 	last := len(b.spare) - 1
 	if last < 0 {

@@ -54,7 +54,7 @@ func (t *transfer) nudge() {
 	}
 }
 
-func (t *transfer) acknowledge() {
+func (t *transfer) takeAck() {
 	t.acked, t.progress = true, t.node.engine.Now()
 	t.nudge()
 }

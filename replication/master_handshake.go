@@ -48,7 +48,7 @@ func (n *Node) replconf(c *engine.Call) error {
 			durable, _ = numeric.ParseInt(c.Args[4])
 		}
 		if ok && c.Client.Role == engine.RoleReplica {
-			n.acknowledge(n.replicaOf(c.Client), applied, durable)
+			n.takeAck(n.replicaOf(c.Client), applied, durable)
 		}
 		return nil
 	case len(c.Args) > 1 && c.Is(1, optionHistory):

@@ -73,11 +73,11 @@ func (n *Node) positionAt(offset int64) int64 {
 	return -1
 }
 
-// acknowledge takes a replica's word that it has applied one offset and synced another.
-func (n *Node) acknowledge(r *replica, applied, durable int64) {
+// takeAck takes a replica's word that it has applied one offset and synced another.
+func (n *Node) takeAck(r *replica, applied, durable int64) {
 	r.heard, r.acked = n.engine.Now(), max(r.acked, min(applied, n.backlog.end))
 	if r.transfer != nil {
-		r.transfer.acknowledge()
+		r.transfer.takeAck()
 	}
 	r.position = max(r.position, n.positionAt(r.acked))
 	r.durablePosition = max(r.durablePosition, n.positionAt(min(durable, r.acked)))

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/redpoll/redpoll/internal/engine"
@@ -14,41 +12,28 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
-const streamReadBytes = 128 << 10
-
 // An applier runs the master's stream. Only whole commands and transactions are
 // run and counted, so a broken link never leaves half of one.
 type applier struct {
 	*session
 	replayer *engine.Replayer
 	parser   resp.Parser
-	args     [][]byte
 
-	buffer []byte
-	// Offsets in buffer: of what has run, of the last whole unit, and of what was parsed.
-	ran, whole, parsed int
-	inTransaction      bool
-	congested          bool
-
-	// The engine's lock guards these.
-	offset   int64
-	unsynced []milestone // offsets that are durable once their positions are
-	durable  int64
-	told     struct {
-		durable int64
-		at      time.Time
-	}
+	input         streamBuffer
+	inTransaction bool
+	congested     bool
+	acks          acks
 }
 
 // stream applies what the master sends until the connection ends.
 func (s *session) stream(ctx context.Context, hangUp func()) error {
 	n, e := s.node, s.node.engine
-	a := &applier{session: s, parser: resp.Parser{MaxBulk: keyspace.MaxValueBytes}, durable: -1}
+	a := &applier{session: s, parser: resp.Parser{MaxBulk: keyspace.MaxValueBytes}, acks: acks{durable: -1}}
 	if err := s.update(ctx, func() {
 		a.replayer = e.NewReplayer(n.streamDB)
 		s.client = a.replayer.AsMaster(engine.Peer{Addr: s.conn.RemoteAddr().String(), LocalAddr: s.conn.LocalAddr().String(), FD: -1}, hangUp)
 		s.state, s.ordered, s.heard, s.problem = linkUp, false, e.Now(), ""
-		a.note()
+		a.acks.noteProgress(n)
 		n.Reconfigure()
 	}); err != nil {
 		return err
@@ -73,33 +58,22 @@ func (a *applier) read(ctx context.Context) error {
 			return err
 		}
 	}
-	if rest := a.buffer[a.ran:]; cap(a.buffer) > 4*streamReadBytes && len(rest) < streamReadBytes {
-		a.buffer = slices.Clone(rest)
-	} else if a.ran > 0 {
-		a.buffer = append(a.buffer[:0], rest...)
-	}
-	a.ran, a.whole, a.parsed = 0, 0, a.parsed-a.ran
-	held := len(a.buffer)
-	if cap(a.buffer)-held < streamReadBytes/2 {
-		a.buffer = slices.Grow(a.buffer, max(streamReadBytes, min(held, a.parser.Needed())))
-	}
-	n, err := a.in.Read(a.buffer[held:min(cap(a.buffer), held+streamReadBytes)])
-	a.buffer = a.buffer[:held+n]
-	return err
+	return a.input.fill(a.in, a.parser.Needed())
 }
 
+// applyAll applies the commands that have come in full.
 func (a *applier) applyAll() error {
+	in, args := &a.input, make([][]byte, 0, 16) // Kept, they would keep a large buffer alive.
 	for {
-		args, size, err := a.parser.Parse(a.buffer[a.parsed:], a.args[:0])
-		switch a.args = args; {
+		var size int
+		var err error
+		switch args, size, err = a.parser.Parse(in.bytes[in.parsed:], args[:0]); {
 		case err != nil || len(args) > 0 && size > 0 && !a.parser.Verbatim:
 			return errors.Join(a.run(), errors.New("the master's stream is malformed"))
 		case size == 0:
 			// Only a Redpoll master waits to hear of each batch.
-			if a.whole == a.ran {
-				return nil
-			}
-			if err := a.run(); err != nil || a.history == "" {
+			awaited := in.whole > in.applied && a.history != ""
+			if err := a.run(); err != nil || !awaited {
 				return err
 			}
 			return a.acknowledge(true)
@@ -108,15 +82,15 @@ func (a *applier) applyAll() error {
 				return err
 			}
 		}
-		if a.parsed += size; !a.inTransaction {
-			a.whole = a.parsed
+		if in.parsed += size; !a.inTransaction {
+			in.whole = in.parsed
 		}
 	}
 }
 
 func (a *applier) inspect(args [][]byte) error {
 	if err := a.replayer.Vet(args); err != nil {
-		return errors.Join(a.run(), refusal{fmt.Errorf("stopped at a command of the master's: %w", err)})
+		return errors.Join(a.run(), stoppedBy(err))
 	}
 	switch name := args[0]; {
 	case engine.Is(name, "multi"):
@@ -130,10 +104,14 @@ func (a *applier) inspect(args [][]byte) error {
 	return nil
 }
 
+func stoppedBy(err error) error {
+	return refusal{fmt.Errorf("stopped at a command of the master's: %w", err)}
+}
+
 // run applies the whole units that are buffered, and passes them on.
 func (a *applier) run() error {
-	n, commands := a.node, a.buffer[a.ran:a.whole]
-	if a.ran = a.whole; len(commands) == 0 {
+	n, commands := a.node, a.input.bytes[a.input.applied:a.input.whole]
+	if a.input.applied = a.input.whole; len(commands) == 0 {
 		return nil
 	}
 	applied := false
@@ -141,7 +119,7 @@ func (a *applier) run() error {
 		applied = true
 		n.extendStream(commands)
 		n.streamDB, a.heard, a.congested = a.client.DB().Index, n.engine.Now(), n.store.Congested()
-		a.note()
+		a.acks.noteProgress(n)
 	})
 	switch {
 	case err != nil:
@@ -151,44 +129,9 @@ func (a *applier) run() error {
 				n.disownStream()
 			}
 		})
-		return refusal{fmt.Errorf("stopped at a command of the master's: %w", err)}
+		return stoppedBy(err)
 	case !applied:
 		return errors.New("the connection was killed")
 	}
 	return nil
-}
-
-// note records how far the data has come. The lock is held.
-func (a *applier) note() {
-	n := a.node
-	if a.offset = n.backlog.end; !n.engine.Config().AppendOnly {
-		a.unsynced = a.unsynced[:0]
-	} else if len(a.unsynced) < maxMilestones {
-		a.unsynced = append(a.unsynced, milestone{offset: a.offset, position: n.engine.Position()})
-	} else {
-		a.unsynced[maxMilestones-1] = milestone{offset: a.offset, position: n.engine.Position()}
-	}
-}
-
-// acknowledge tells the master the offset: now, or else if there is news of a sync or a second has passed.
-func (a *applier) acknowledge(now bool) error {
-	e := a.node.engine
-	var words []string
-	e.Do(func() {
-		synced := 0
-		for ; synced < len(a.unsynced) && a.node.store.IsSynced(a.unsynced[synced].position); synced++ {
-			a.durable = a.unsynced[synced].offset
-		}
-		if a.unsynced = slices.Delete(a.unsynced, 0, synced); !now && a.durable == a.told.durable && e.Now().Sub(a.told.at).Abs() < time.Second {
-			return
-		}
-		a.told.durable, a.told.at = a.durable, e.Now()
-		if words = []string{"REPLCONF", "ACK", strconv.FormatInt(a.offset, 10)}; a.durable >= 0 {
-			words = append(words, "FACK", strconv.FormatInt(a.durable, 10))
-		}
-	})
-	if words == nil {
-		return nil
-	}
-	return a.write(request(words...))
 }

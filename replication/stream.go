@@ -13,7 +13,11 @@ func (n *Node) extendStream(commands []byte) {
 	n.noteNovelties()
 	b := &n.backlog
 	before := b.end
-	b.append(commands)
+	if keep := n.engine.Config().BacklogBytes; len(n.replicas) == 0 && int64(len(commands)) > keep {
+		b.restartWithEndOf(commands, keep)
+	} else {
+		b.append(commands)
+	}
 	for _, r := range n.replicas {
 		if r.state == online && r.transfer == nil {
 			r.client.Notice()

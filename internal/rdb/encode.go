@@ -19,8 +19,8 @@ type Encoder struct {
 	crc     uint64
 	db      int
 	version int
-	payload bool // of DUMP, which has no place for an AUX field
-	stream  streamEncoder
+	payload bool           // of DUMP, which has no place for an AUX field
+	node    listpackWriter // of a stream
 	scratch pack.Scratch
 
 	dialect  Dialect
@@ -101,17 +101,14 @@ func (e *Encoder) typeOf(p *keyspace.Piece) byte {
 }
 
 func (e *Encoder) value(p *keyspace.Piece) {
-	switch {
-	case p.Kind == keyspace.Stream:
-		e.streamPiece(p)
-		return
-	case p.Kind == keyspace.Hash:
-		e.hashPiece(p)
-		return
-	case p.First:
+	if p.First && p.Kind != keyspace.Stream && p.Kind != keyspace.Hash {
 		e.bytes = appendLength(e.bytes, p.Len)
 	}
 	switch p.Kind {
+	case keyspace.Stream:
+		e.streamPiece(p)
+	case keyspace.Hash:
+		e.hashPiece(p)
 	case keyspace.String:
 		e.bytes = append(e.bytes, p.Body.Bytes...)
 	case keyspace.SortedSet:

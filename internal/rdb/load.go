@@ -183,10 +183,10 @@ func (l *loader) reserve(stated uint64) {
 }
 
 func (l *loader) readAux() {
-	// Old files have a field for each script, and Valkey's for each slot.
+	// Old files have a field for each script, and Valkey's for each slot. A stream's is none of the file's.
 	const maxFields = 1 << 16
 	field := Aux{Name: string(l.text())}
-	if field.Value = string(l.text()); l.err == nil && !l.readStreamAux(field) && len(l.info.Aux) < maxFields {
+	if field.Value = string(l.text()); l.err == nil && field.Name != streamAuxName && len(l.info.Aux) < maxFields {
 		l.info.Aux = append(l.info.Aux, field)
 	}
 }

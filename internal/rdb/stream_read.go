@@ -276,6 +276,3 @@ func (r *streamDecoder) readAux() {
 		r.setRetention(seconds, tokens)
 	}
 }
-
-// readStreamAux reports whether a field is a stream's, and so none of the file's.
-func (l *loader) readStreamAux(field Aux) bool { return field.Name == streamAuxName }

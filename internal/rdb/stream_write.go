@@ -25,8 +25,6 @@ const (
 	entryShared   = 2
 )
 
-type streamEncoder struct{ node listpackWriter }
-
 // versionForStreams returns the oldest version that can hold some streams.
 func versionForStreams(f keyspace.StreamFeatures) int {
 	switch {
@@ -81,7 +79,7 @@ func (e *Encoder) rawID(id stream.ID) {
 }
 
 func (e *Encoder) streamNode(b stream.Block) {
-	w, base := &e.stream.node, b.Base()
+	w, base := &e.node, b.Base()
 	live, deleted := b.Counts()
 	count, names := b.Names()
 	w.start()
@@ -101,7 +99,7 @@ func (e *Encoder) streamNode(b stream.Block) {
 }
 
 func (e *Encoder) streamEntry(entry *stream.Entry, base stream.ID) {
-	w := &e.stream.node
+	w := &e.node
 	flags, before := int64(0), w.count
 	if entry.Deleted {
 		flags |= entryDeleted

@@ -21,7 +21,7 @@ func Check(disk Disk, path string, fix bool, report io.Writer) error {
 	if err != nil {
 		return err
 	}
-	commands := 0
+	var commands commandCount
 	torn, err := s.read(disk, contents{
 		watch: func(r io.Reader) io.Reader { return r },
 		snapshot: func(r io.Reader, size int64) (rdb.Info, error) {
@@ -38,10 +38,7 @@ func Check(disk Disk, path string, fix bool, report io.Writer) error {
 			}
 			return info, err
 		},
-		commands: func(r *commandReader) error {
-			r.vet, r.run = func([][]byte) error { commands++; return nil }, func([]byte) error { return nil }
-			return r.readAll()
-		},
+		commands: func(r *commandReader) error { return r.readAll(&commands) },
 	})
 	damage := torn
 	switch {
@@ -61,6 +58,17 @@ func Check(disk Disk, path string, fix bool, report io.Writer) error {
 	say(damage.Error())
 	return mend(disk, damage, parts, manifestPath, say)
 }
+
+// A commandCount is a commandSink that runs nothing.
+type commandCount int
+
+func (c *commandCount) Add([]byte, [][]byte) error {
+	*c++
+	return nil
+}
+
+func (*commandCount) Full() bool       { return false }
+func (*commandCount) Run(func()) error { return nil }
 
 // examinePath also returns the manifest, if the path leads to one.
 func examinePath(disk Disk, path string) (s *source, parts manifest, manifestPath string, err error) {

@@ -12,6 +12,13 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
+// A commandSink takes an AOF's commands as engine.Replayer does.
+type commandSink interface {
+	Add(wire []byte, args [][]byte) error
+	Full() bool
+	Run(ran func()) error
+}
+
 // A commandReader cuts an AOF into commands, by Redis's rules.
 type commandReader struct {
 	path string
@@ -19,10 +26,12 @@ type commandReader struct {
 	// offset is that of buffer's first byte in the file, and size is where the file ends.
 	offset, size int64
 	buffer       []byte
-	// vet returns why a command cannot be run, if it cannot.
-	vet func(args [][]byte) error
-	// run is given commands as engine.Replayer takes them.
-	run func(commands []byte) error
+	at           int // in buffer
+
+	parser        resp.Parser
+	args          [][]byte
+	inTransaction bool
+	openedAt      int64 // the offset of its MULTI
 }
 
 const (
@@ -31,82 +40,85 @@ const (
 )
 
 // readAll reads to the end. Running out inside a command or a transaction is torn Damage.
-func (r *commandReader) readAll() error {
-	parser := resp.Parser{MaxBulk: keyspace.MaxValueBytes}
-	var args [][]byte
-	at, ran, openedAt := 0, 0, int64(-1) // where the open transaction starts
-	flush := func() (err error) {
-		if ran < at {
-			err = r.run(r.buffer[ran:at])
-		}
-		ran = at
-		return err
-	}
-	damage := func(cause string) error {
-		if openedAt >= 0 {
-			return &Damage{Path: r.path, Offset: openedAt, Cause: fmt.Sprintf("in the transaction that starts here, at offset %d, %s", r.offset+int64(at), cause)}
-		}
-		return &Damage{Path: r.path, Offset: r.offset + int64(at), Cause: cause}
-	}
+func (r *commandReader) readAll(sink commandSink) error {
+	r.parser.MaxBulk = keyspace.MaxValueBytes
 	for {
-		rest, size := r.buffer[at:], 0
-		var err error
-		switch {
-		case len(rest) == 0:
-		case rest[0] == '#':
-			if size = bytes.IndexByte(rest, '\n') + 1; size == 0 && len(rest) > maxAnnotationBytes {
-				return damage("an annotation has no end")
-			}
-			err = flush()
-			ran += size
-		case rest[0] != '*':
-			return damage(fmt.Sprintf("expected a command, but found %.16q", rest))
-		default:
-			if args, size, err = parser.Parse(rest, args[:0]); err != nil || size > 0 && (!parser.Verbatim || len(args) == 0) {
-				return damage("a command is malformed")
-			}
-			if size == 0 {
-				break
-			}
-			if err := r.vet(args); err != nil {
-				return fmt.Errorf("%s, offset %d: %w", r.path, r.offset+int64(at), err)
-			}
-			if engine.Is(args[0], "multi") {
-				openedAt = r.offset + int64(at)
-			} else if engine.Is(args[0], "exec") {
-				openedAt = -1
-			}
-			if at-ran+size > engine.MaxFeedBytes {
-				err = flush()
-			}
-		}
-		if at += size; err == nil && size == 0 {
-			if err = flush(); err == nil {
-				err = r.refill(at, parser.Needed())
-				at, ran = 0, 0
-			}
-		}
-		switch {
-		case err == nil:
-		case !errors.Is(err, io.EOF):
+		size, err := r.next(sink)
+		if err != nil {
 			return err
-		case openedAt >= 0:
-			return &Damage{Path: r.path, Offset: openedAt, Cause: "the last transaction is unfinished", Torn: true}
-		case r.offset < r.size:
-			return &Damage{Path: r.path, Offset: r.offset, Cause: "the last command is unfinished", Torn: true}
-		default:
-			return nil
+		}
+		if r.at += size; size == 0 || sink.Full() {
+			if err := sink.Run(nil); err != nil {
+				return fmt.Errorf("%s: %w", r.path, err)
+			}
+		}
+		if size == 0 {
+			if err := r.refill(); errors.Is(err, io.EOF) {
+				return r.tornEnd()
+			} else if err != nil {
+				return err
+			}
 		}
 	}
 }
 
+// next adds a command to the sink or passes over an annotation, and returns its size.
+// That is 0 if the buffer does not hold all of it.
+func (r *commandReader) next(sink commandSink) (size int, err error) {
+	rest, offset := r.buffer[r.at:], r.offset+int64(r.at)
+	switch {
+	case len(rest) == 0:
+		return 0, nil
+	case rest[0] == '#':
+		if size = bytes.IndexByte(rest, '\n') + 1; size == 0 && len(rest) > maxAnnotationBytes {
+			return 0, r.damage(offset, "an annotation has no end")
+		}
+		return size, nil
+	case rest[0] != '*':
+		return 0, r.damage(offset, fmt.Sprintf("expected a command, but found %.16q", rest))
+	}
+	if r.args, size, err = r.parser.Parse(rest, r.args[:0]); err != nil || size > 0 && (!r.parser.Verbatim || len(r.args) == 0) {
+		return 0, r.damage(offset, "a command is malformed")
+	} else if size == 0 {
+		return 0, nil
+	}
+	if err := sink.Add(rest[:size], r.args); err != nil {
+		return 0, fmt.Errorf("%s, offset %d: %w", r.path, offset, err)
+	}
+	if engine.Is(r.args[0], "multi") {
+		r.inTransaction, r.openedAt = true, offset
+	} else if engine.Is(r.args[0], "exec") {
+		r.inTransaction = false
+	}
+	return size, nil
+}
+
+// damage starts with the open transaction, if there is one, since a cut must not leave half of that.
+func (r *commandReader) damage(offset int64, cause string) error {
+	if r.inTransaction {
+		offset, cause = r.openedAt, fmt.Sprintf("in the transaction that starts here, at offset %d, %s", offset, cause)
+	}
+	return &Damage{Path: r.path, Offset: offset, Cause: cause}
+}
+
+// tornEnd returns what the file leaves unfinished, if anything.
+func (r *commandReader) tornEnd() error {
+	switch {
+	case r.inTransaction:
+		return &Damage{Path: r.path, Offset: r.openedAt, Cause: "the last transaction is unfinished", Torn: true}
+	case r.offset < r.size:
+		return &Damage{Path: r.path, Offset: r.offset, Cause: "the last command is unfinished", Torn: true}
+	}
+	return nil
+}
+
 // refill drops the bytes that are done with and reads more. It returns io.EOF if
 // the file has no more, or fewer than a command needs.
-func (r *commandReader) refill(done, needed int) error {
-	if done > 0 {
-		r.offset, r.buffer = r.offset+int64(done), r.buffer[:copy(r.buffer, r.buffer[done:])]
+func (r *commandReader) refill() error {
+	if r.at > 0 {
+		r.offset, r.buffer, r.at = r.offset+int64(r.at), r.buffer[:copy(r.buffer, r.buffer[r.at:])], 0
 	}
-	held, left := len(r.buffer), r.size-r.offset
+	held, needed, left := len(r.buffer), r.parser.Needed(), r.size-r.offset
 	if int64(max(needed, held+1)) > left {
 		return io.EOF
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime"
 	"time"
@@ -121,14 +120,7 @@ func (m *Manager) loadSnapshot(r io.Reader, size, skipBefore int64) (info rdb.In
 func (m *Manager) replay(r *commandReader) error {
 	replayer := m.engine.NewReplayer(0)
 	defer replayer.Close()
-	r.vet = replayer.Vet
-	r.run = func(commands []byte) error {
-		if err := replayer.Run(commands, nil); err != nil {
-			return fmt.Errorf("%s: %w", r.path, err)
-		}
-		return nil
-	}
-	return r.readAll()
+	return r.readAll(replayer)
 }
 
 // flushAll empties the databases and frees their memory at once.

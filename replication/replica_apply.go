@@ -12,8 +12,8 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
-// An applier runs the master's stream. Only whole commands and transactions are
-// run and counted, so a broken link never leaves half of one.
+// An applier runs the master's stream. Only whole commands and transactions take
+// effect and are counted, so a broken link never leaves half of one.
 type applier struct {
 	*session
 	replayer *engine.Replayer
@@ -31,7 +31,9 @@ func (s *session) stream(ctx context.Context, hangUp func()) error {
 	a := &applier{session: s, parser: resp.Parser{MaxBulk: keyspace.MaxValueBytes}, acks: acks{durable: -1}}
 	if err := s.update(ctx, func() {
 		a.replayer = e.NewReplayer(n.streamDB)
-		s.client = a.replayer.AsMaster(engine.Peer{Addr: s.conn.RemoteAddr().String(), LocalAddr: s.conn.LocalAddr().String(), FD: -1}, hangUp)
+		peer := engine.Peer{Addr: s.conn.RemoteAddr().String(), LocalAddr: s.conn.LocalAddr().String(), FD: -1}
+		// If an effect is lost, those before it in its batch leave the data at no offset of the stream.
+		s.client = a.replayer.AsMaster(peer, hangUp, n.disownStream)
 		s.state, s.ordered, s.heard, s.problem = linkUp, false, e.Now(), ""
 		a.acks.noteProgress(n)
 		n.Reconfigure()
@@ -78,7 +80,7 @@ func (a *applier) applyAll() error {
 			}
 			return a.acknowledge(true)
 		case len(args) > 0:
-			if err := a.inspect(args); err != nil {
+			if err := a.add(in.bytes[in.parsed:in.parsed+size], args); err != nil {
 				return err
 			}
 		}
@@ -88,50 +90,44 @@ func (a *applier) applyAll() error {
 	}
 }
 
-func (a *applier) inspect(args [][]byte) error {
-	if err := a.replayer.Vet(args); err != nil {
+// add hands a command to the replayer.
+func (a *applier) add(wire []byte, args [][]byte) error {
+	name := args[0]
+	// GETACK's answer leaves out its own bytes.
+	if engine.Is(name, "replconf") {
+		if err := cmp.Or(a.run(), a.acknowledge(true)); err != nil {
+			return err
+		}
+	}
+	if err := a.replayer.Add(wire, args); err != nil {
 		return errors.Join(a.run(), stoppedBy(err))
 	}
-	switch name := args[0]; {
-	case engine.Is(name, "multi"):
-		a.inTransaction = true
-	case engine.Is(name, "exec"):
-		a.inTransaction = false
-	case engine.Is(name, "replconf"):
-		// GETACK's answer leaves out its own bytes.
-		return cmp.Or(a.run(), a.acknowledge(true))
+	a.inTransaction = a.inTransaction && !engine.Is(name, "exec") || engine.Is(name, "multi")
+	return nil
+}
+
+// run runs what was added, and passes on as much of it as is whole.
+func (a *applier) run() error {
+	n, whole := a.node, a.input.bytes[a.input.applied:a.input.whole]
+	if a.input.applied = a.input.whole; len(whole) == 0 && !a.inTransaction {
+		return nil
+	}
+	applied := false
+	err := a.replayer.Run(func() {
+		applied = true
+		n.extendStream(whole)
+		n.streamDB, a.heard, a.congested = a.client.DB().Index, n.engine.Now(), n.store.Congested()
+		a.acks.noteProgress(n)
+	})
+	switch {
+	case err != nil:
+		return stoppedBy(err)
+	case !applied:
+		return errors.New("the connection was killed")
 	}
 	return nil
 }
 
 func stoppedBy(err error) error {
 	return refusal{fmt.Errorf("stopped at a command of the master's: %w", err)}
-}
-
-// run applies the whole units that are buffered, and passes them on.
-func (a *applier) run() error {
-	n, commands := a.node, a.input.bytes[a.input.applied:a.input.whole]
-	if a.input.applied = a.input.whole; len(commands) == 0 {
-		return nil
-	}
-	applied := false
-	err := a.replayer.Run(commands, func() {
-		applied = true
-		n.extendStream(commands)
-		n.streamDB, a.heard, a.congested = a.client.DB().Index, n.engine.Now(), n.store.Congested()
-		a.acks.noteProgress(n)
-	})
-	switch {
-	case err != nil:
-		// Some of them ran, so the data is at no offset of the stream.
-		n.engine.Do(func() {
-			if n.link == a.link {
-				n.disownStream()
-			}
-		})
-		return stoppedBy(err)
-	case !applied:
-		return errors.New("the connection was killed")
-	}
-	return nil
 }

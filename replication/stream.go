@@ -59,7 +59,7 @@ func (n *Node) renameStream(id string) {
 	n.dropReplicas() // so that they learn it
 }
 
-// disownStream is for data that is about to be at no offset of the stream, so that no one may ever continue it.
+// disownStream is for data that is at no offset of the stream, so that no one may ever continue it.
 func (n *Node) disownStream() {
 	n.streaming, n.id, n.formerID = false, engine.NewID(), ""
 	n.dropReplicas()

@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"slices"
-
-	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
 const (
@@ -66,9 +64,7 @@ func (l *Lane) parse(t *turn) {
 	c, data, commands := t.client, t.data, &l.engine.Commands
 	c.parser.MaxBulk, c.parser.Guest = l.engine.maxBulk(), c.NeedsAuth()
 	limit, at := min(len(data), maxTurnBytes), 0
-	if c.internal {
-		limit, c.parser.MaxBulk = len(data), keyspace.MaxValueBytes
-	} else if c.parser.Guest {
+	if c.parser.Guest {
 		limit = min(limit, 1) // The request may be AUTH, which lifts the limits on the next.
 	}
 	for at < limit {
@@ -86,12 +82,7 @@ func (l *Lane) parse(t *turn) {
 		if r.wire = data[r.start:at]; !c.parser.Verbatim {
 			r.wire = nil
 		}
-		if c.internal {
-			r.command = commands.ResolveLogged(r.args)
-		} else {
-			r.command = commands.Resolve(r.args)
-		}
-		if r.command != nil {
+		if r.command = commands.Resolve(r.args); r.command != nil {
 			l.addHints(int32(c.db.Index), r.command, r.args)
 			// A backlog of commands that each block must not be parsed anew for each.
 			if t.buffered && r.command.Flags&Blocking != 0 {

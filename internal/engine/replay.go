@@ -12,6 +12,8 @@ type Replayer struct {
 	lane   *Lane
 	client *Client
 	lost   error
+	onLost func() // may be nil
+	added  int    // bytes, since the last Run
 }
 
 // NewReplayer returns a replayer that starts in a database. It needs no lock.
@@ -27,7 +29,9 @@ func (e *Engine) NewReplayer(db int) *Replayer {
 		if exactCopy || e.Config().StopsAtFailedCommand(c.Role == RoleMaster) ||
 			strings.Contains(text, "not supported") || strings.Contains(text, "DB index") || Is(args[0], "restore") {
 			r.lost = fmt.Errorf("cannot run %s: %w", describe(args), err)
-			c.Quit()
+			if c.Quit(); r.onLost != nil {
+				r.onLost()
+			}
 		} else if failures++; failures <= 10 {
 			e.Logger.Warn("a replayed command failed", "command", describe(args), "error", err)
 		}
@@ -37,9 +41,11 @@ func (e *Engine) NewReplayer(db int) *Replayer {
 }
 
 // AsMaster lists the replayer among the clients, as the connection to a master.
-// killed is called, with the lock held, if it is killed. The lock is held.
-func (r *Replayer) AsMaster(peer Peer, killed func()) *Client {
+// The lock is held, as it is when killed is called, and lost, which is at once if a
+// command's effect is lost.
+func (r *Replayer) AsMaster(peer Peer, killed, lost func()) *Client {
 	c := r.client
+	r.onLost = lost
 	c.Peer, c.Role, r.lane.wake = peer, RoleMaster, func() {
 		if c.killed {
 			killed()
@@ -49,26 +55,45 @@ func (r *Replayer) AsMaster(peer Peer, killed func()) *Client {
 	return c
 }
 
-// Vet returns why a command cannot be replayed, if it cannot. It needs no lock.
-func (r *Replayer) Vet(args [][]byte) error {
-	c := r.lane.engine.Commands.ResolveLogged(args)
-	if c != nil && (c.Flags&(Write|Replicated|Scripted) != 0 && c.Name != "migrate" || slices.Contains(harmless, c.Name)) {
-		return nil
+// Add queues a command for Run, or returns why it cannot be replayed. wire is the
+// request that args were parsed from, and must not change until Run returns. It needs no lock.
+func (r *Replayer) Add(wire []byte, args [][]byte) error {
+	l := r.lane
+	command := l.engine.Commands.ResolveLogged(args)
+	if !isReplayable(command) {
+		return fmt.Errorf("cannot run %s%s", describe(args), needsOf(args[0]))
 	}
-	return fmt.Errorf("cannot run %s%s", describe(args), needsOf(args[0]))
+	l.args, r.added = append(l.args, args...), r.added+len(wire)
+	added := extend(&l.requests)
+	added.command, added.args, added.wire = command, l.args[len(l.args)-len(args):], wire
+	added.hintsStart = len(l.prefetcher.Hints)
+	l.addHints(int32(r.client.db.Index), command, args)
+	added.hintsEnd = len(l.prefetcher.Hints)
+	return nil
+}
+
+func isReplayable(c *Command) bool {
+	return c != nil && (c.Flags&(Write|Replicated|Scripted) != 0 && c.Name != "migrate" || slices.Contains(harmless, c.Name))
 }
 
 // harmless are the commands besides writes that a log may hold.
 var harmless = []string{"multi", "exec", "select", "ping", "replconf", "script|load", "script|flush"}
 
-// Run runs whole commands, and then ran, which may be nil, without letting go of
-// the lock between. It returns an error if a command's effect was lost, and runs
-// nothing after that or once its client is killed.
-func (r *Replayer) Run(commands []byte, ran func()) error {
-	r.client.onTurn = ran
-	r.lane.Feed(r.client, commands)
-	r.lane.Run()
-	r.lane.engine.Lull()
+// Full reports whether Run is due, so that it does not hold the lock for long. It needs no lock.
+func (r *Replayer) Full() bool { return r.added >= MaxFeedBytes }
+
+// Run runs the commands that were added, and then ran, which may be nil, without letting
+// go of the lock between. Those of an open transaction wait for its EXEC. It returns an
+// error if a command's effect was lost, and runs nothing after that or once its client is killed.
+func (r *Replayer) Run(ran func()) error {
+	l, c := r.lane, r.client
+	c.inBatch, c.onTurn = true, ran
+	t := extend(&l.turns)
+	// The caller's buffer can be huge, so like a client's it must not be kept alive.
+	t.client, t.fed, t.requestsEnd, t.buffered = c, r.added, len(l.requests), true
+	l.Run()
+	r.added, c.onTurn = 0, nil
+	l.engine.Lull()
 	return r.lost
 }
 

@@ -58,27 +58,23 @@ func (m *Manager) startLog(inc *increment) *appendLog {
 	return l
 }
 
-// add queues the effects of a command or a transaction. The lock is held.
-func (l *appendLog) add(unit []byte) {
-	if len(l.queued) == 0 || cap(l.queued)-len(l.queued) < len(unit)+maxSealBytes {
-		l.makeRoom(unit)
+// add is the engine's Sink. It leaves room for a seal, so that the writer has nothing to copy.
+func (l *appendLog) add(head, tail []byte) {
+	if size := len(l.queued) + len(blankLine) + len(head) + len(tail) + maxSealBytes; size > cap(l.queued) {
+		l.queued = append(make([]byte, 0, size+min(size, maxQueuedBytes)), l.queued...)
 	}
-	if l.queued = append(l.queued, unit...); len(l.queued) > maxQueuedBytes && l.err == nil {
+	if len(head) > 0 {
+		if len(l.queued) == 0 && bytes.HasPrefix(head, []byte(selectPrefix)) {
+			l.queued = append(l.queued, blankLine...)
+		}
+		l.queued = append(l.queued, head...)
+	}
+	if l.queued = append(l.queued, tail...); len(l.queued) > maxQueuedBytes && l.err == nil {
 		l.m.engine.PauseWrites(engine.ReasonLog, true)
 	}
 	if !l.gathering {
 		l.gathering = true
 		l.m.engine.AtLull(l.gathered)
-	}
-}
-
-// makeRoom readies the queue for a unit and its seal, so that the writer has nothing to copy.
-func (l *appendLog) makeRoom(unit []byte) {
-	if size := len(l.queued) + len(blankLine) + len(unit) + maxSealBytes; size > cap(l.queued) {
-		l.queued = append(make([]byte, 0, size+min(size, maxQueuedBytes)), l.queued...)
-	}
-	if len(l.queued) == 0 && bytes.HasPrefix(unit, []byte(selectPrefix)) {
-		l.queued = append(l.queued, blankLine...)
 	}
 }
 

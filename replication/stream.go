@@ -2,10 +2,15 @@ package replication
 
 import "github.com/redpoll/redpoll/internal/engine"
 
-// streamEffects adds the effects of a command or a transaction to a master's stream.
-func (n *Node) streamEffects(unit []byte) {
-	n.steps.addMilestone(n.backlog.end+int64(len(unit)), n.engine)
-	n.extendStream(unit)
+// streamEffects is the engine's Sink on a master.
+func (n *Node) streamEffects(head, tail []byte) {
+	n.steps.addMilestone(n.backlog.end+int64(len(head)+len(tail)), n.engine)
+	if len(head) > 0 {
+		n.extendStream(head)
+	}
+	if len(tail) > 0 {
+		n.extendStream(tail)
+	}
 }
 
 // extendStream adds whole commands to the stream.

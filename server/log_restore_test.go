@@ -13,7 +13,7 @@ import (
 func TestRestoreAndHsetexAreLoggedPortably(t *testing.T) {
 	e := assembled(t, Options{Now: func() time.Time { return time.Unix(1000, 0) }}).engine
 	var log []byte
-	e.SetLog(func(unit []byte) { log = append(log, unit...) })
+	e.SetLog(func(head, tail []byte) { log = append(append(log, head...), tail...) })
 	const newest = `"\x00\x05hello\x0e\x00\x00\x00\x00\x00\x00\x00\x00\x00"`
 	lane := e.NewLane(func() {})
 	lane.Feed(lane.Connect(engine.Peer{Local: true}), []byte("RESTORE k 5000 "+newest+" IDLETIME 1\n"+

@@ -52,7 +52,7 @@ func TestRepeatableForms(t *testing.T) {
 			}
 			run(test.setup)
 			var log []byte
-			e.SetLog(func(unit []byte) { log = append(log, unit...) })
+			e.SetLog(func(head, tail []byte) { log = append(append(log, head...), tail...) })
 			run(test.run)
 			assert.Equal(t, test.want, strings.Replace(readable(t, log), "SELECT 0; ", "", 1))
 		})

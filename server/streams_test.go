@@ -12,7 +12,7 @@ import (
 
 func TestCommonStreamCommandsDoNotAllocate(t *testing.T) {
 	s := assembled(t, Options{})
-	s.engine.SetLog(func([]byte) {})
+	s.engine.SetLog(func(_, _ []byte) {})
 	lane := s.engine.NewLane(func() {})
 	client := lane.Connect(engine.Peer{Local: true})
 	var pieces [][]byte

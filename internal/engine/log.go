@@ -17,30 +17,38 @@ type effectLogs struct {
 	on             bool // either is
 }
 
+// A Sink takes the effects of one command or transaction, with the lock held. They are
+// the commands in head and then in tail, either of which may be empty. It must copy what it keeps.
+type Sink func(head, tail []byte)
+
 type effectLog struct {
-	sink     func(unit []byte)
+	sink     Sink
 	unit     []byte // the effects of the running command or transaction
-	commands int    // in unit, not counting SELECT
+	tail     []byte // the last of them, while it lies in its request and not in unit
+	commands int    // in both, not counting SELECT
 	db       int    // which the last SELECT chose
 	muted    bool   // by the running script
 }
 
-// SetLog passes sink the effects of each command or transaction from now on, in
-// order and with the lock held. It must copy what it keeps.
-func (e *Engine) SetLog(sink func(unit []byte)) { e.log.set(&e.log.disk, sink) }
+// SetLog passes sink all effects from now on, in order.
+func (e *Engine) SetLog(sink Sink) { e.log.set(&e.log.disk, sink) }
 
 // SetStream is SetLog for replicas.
-func (e *Engine) SetStream(sink func(unit []byte)) { e.log.set(&e.log.replicas, sink) }
+func (e *Engine) SetStream(sink Sink) { e.log.set(&e.log.replicas, sink) }
 
-func (ls *effectLogs) set(l *effectLog, sink func(unit []byte)) {
+func (ls *effectLogs) set(l *effectLog, sink Sink) {
 	l.endUnit() // A transaction may change a setting or the role after it has written.
 	*l = effectLog{sink: sink, db: -1}
 	ls.on = ls.disk.sink != nil || ls.replicas.sink != nil
 }
 
 func (ls *effectLogs) add(db int, r *request) {
-	ls.disk.add(db, r.wire, r.args)
-	ls.replicas.add(db, r.wire, r.args)
+	if ls.disk.sink != nil {
+		ls.disk.add(db, r.wire, r.args)
+	}
+	if ls.replicas.sink != nil {
+		ls.replicas.add(db, r.wire, r.args)
+	}
 }
 
 func (ls *effectLogs) addNamed(db int, name string, args [][]byte) {
@@ -55,6 +63,12 @@ func (ls *effectLogs) endUnit() {
 	}
 }
 
+// outliveBatch copies what still lies in the batch that is ending.
+func (ls *effectLogs) outliveBatch() {
+	ls.disk.copyTail()
+	ls.replicas.copyTail()
+}
+
 // Replicate sends the request to the replicas, although it changes no data.
 func (c *Call) Replicate() { c.Engine.log.replicas.add(c.DB.Index, nil, c.Args) }
 
@@ -63,6 +77,7 @@ func (l *effectLog) begin(db int) bool {
 	if l.sink == nil || l.muted {
 		return false
 	}
+	l.copyTail()
 	if l.commands++; db != l.db {
 		l.db = db
 		l.unit = resp.AppendRequest(l.unit, []byte("SELECT"), strconv.AppendInt(nil, int64(db), 10))
@@ -70,11 +85,17 @@ func (l *effectLog) begin(db int) bool {
 	return true
 }
 
+func (l *effectLog) copyTail() {
+	if l.tail != nil {
+		l.unit, l.tail = append(l.unit, l.tail...), nil
+	}
+}
+
 func (l *effectLog) add(db int, wire []byte, args [][]byte) {
 	switch {
 	case !l.begin(db):
 	case wire != nil:
-		l.unit = append(l.unit, wire...)
+		l.tail = wire
 	default:
 		l.unit = resp.AppendRequest(l.unit, args...)
 	}
@@ -90,17 +111,21 @@ func (l *effectLog) addNamed(db int, name string, args [][]byte) {
 	}
 }
 
-// endUnit hands the effects over. Several are wrapped, so that they repeat all or not at all.
 func (l *effectLog) endUnit() {
-	const maxKeptBytes = 1 << 20
-	if l.commands == 0 {
-		return
+	if l.commands > 0 {
+		l.handOver()
 	}
+}
+
+// handOver passes the effects to the sink. Several are wrapped, so that they repeat all or not at all.
+func (l *effectLog) handOver() {
+	const maxKeptBytes = 1 << 20
 	if l.commands > 1 {
+		l.copyTail()
 		l.unit = append(slices.Insert(l.unit, 0, []byte("*1\r\n$5\r\nMULTI\r\n")...), "*1\r\n$4\r\nEXEC\r\n"...)
 	}
-	l.sink(l.unit)
-	if l.unit, l.commands = l.unit[:0], 0; cap(l.unit) > maxKeptBytes {
+	l.sink(l.unit, l.tail)
+	if l.unit, l.tail, l.commands = l.unit[:0], nil, 0; cap(l.unit) > maxKeptBytes {
 		l.unit = nil
 	}
 }

@@ -106,6 +106,7 @@ func (s *Script) Poll() (killed bool) {
 	if !o.client.overran {
 		e.Logger.Warn("a script has overrun, and other clients are answered BUSY", "client", o.client.Peer.Addr, "took", now.Sub(s.started))
 		o.outliveBatch()
+		e.log.outliveBatch()
 	}
 	e.yieldToClients()
 	o.sliceEnd = time.Now().Add(overrunSlice)

@@ -17,10 +17,13 @@ func (m *Manager) Recover(ctx context.Context) error {
 		e.Do(m.Replication.Ready)
 		return nil
 	}
-	if !m.Shared || cfg.AppendOnly || len(cfg.SavePoints) > 0 {
+	if !m.Shared || keepsFiles(cfg) {
 		if err := m.lockDir(); err != nil {
 			return err
 		}
+	}
+	if err := m.refuseRepeatedLoadFrom(cfg); err != nil {
+		return err
 	}
 	started := time.Now()
 	c, err := m.choose(ctx)
@@ -46,6 +49,9 @@ func (m *Manager) Recover(ctx context.Context) error {
 		if err := m.openLog(ctx, c.loaded); err != nil {
 			return cmp.Or(ctx.Err(), fmt.Errorf("open the AOF: %w", err))
 		}
+	}
+	if err := m.noteLoadFrom(cfg); err != nil {
+		return err
 	}
 	m.describeGuarantee()
 	e.Do(func() {

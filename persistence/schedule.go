@@ -8,9 +8,12 @@ import (
 	"github.com/redpoll/redpoll/internal/engine"
 )
 
+// keepsFiles reports whether a server writes files unasked.
+func keepsFiles(cfg *config.Config) bool { return cfg.AppendOnly || len(cfg.SavePoints) > 0 }
+
 // Permit returns why settings cannot be put in force, if they cannot.
 func Permit(disk Disk, cfg *config.Config) error {
-	if disk == nil && (cfg.AppendOnly || len(cfg.SavePoints) > 0) {
+	if disk == nil && keepsFiles(cfg) {
 		return errors.New("appendonly and save need a directory")
 	}
 	return nil

@@ -86,7 +86,7 @@ func NewContext(ctx context.Context, options Options) (*Server, error) {
 	s.metrics, err = s.serveMetrics()
 	go s.run(recovered)
 	if err == nil {
-		err = s.recoverData(ctx)
+		err = s.store.Recover(ctx)
 	}
 	if recovered <- err; err != nil {
 		<-s.done

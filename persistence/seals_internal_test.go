@@ -92,9 +92,8 @@ func FuzzCommandReaderCut(f *testing.F) {
 	f.Add(file)
 	f.Add([]byte("*1\r\n$5\r\nMULTI\r\n#x\r\n" + sampleCommand + "*1\r\n$4\r\nEXEC\r\n*1\r\n$999999999\r\n"))
 	read := func(file []byte) error {
-		r := commandReader{in: bytes.NewReader(file), size: int64(len(file)),
-			vet: func([][]byte) error { return nil }, run: func([]byte) error { return nil }}
-		return r.readAll()
+		r := commandReader{in: bytes.NewReader(file), size: int64(len(file))}
+		return r.readAll(new(commandCount))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		err := read(file)

@@ -28,13 +28,18 @@ func (s *Server) memoryStats(c *engine.Call) error {
 	m, ks := s.memoryState(), s.engine.Keyspace
 	whole := func(name string, n int64) { c.Reply.String(name); c.Reply.Int(n) }
 	part := func(name string, x float64) { c.Reply.String(name); c.Reply.Double(x) }
+	over := func(ratio, bytes string, e excess) { part(ratio, e.ratio()); whole(bytes, e.bytes()) }
 	var filled []int
 	for i := range ks.Databases() {
 		if ks.DB(i).Len() > 0 {
 			filled = append(filled, i)
 		}
 	}
-	c.Reply.Map(20 + len(filled))
+	var bytesPerKey int64
+	if ks.Len() > 0 {
+		bytesPerKey = m.used / int64(ks.Len())
+	}
+	c.Reply.Map(24 + len(filled))
 	whole("peak.allocated", m.peak)
 	whole("total.allocated", m.used)
 	whole("startup.allocated", 0)
@@ -52,15 +57,16 @@ func (s *Server) memoryStats(c *engine.Call) error {
 	}
 	whole("overhead.total", m.used-m.Data)
 	whole("keys.count", int64(ks.Len()))
-	whole("keys.bytes-per-key", m.used/int64(max(ks.Len(), 1))*int64(min(ks.Len(), 1)))
+	whole("keys.bytes-per-key", bytesPerKey)
 	whole("dataset.bytes", m.Data)
 	part("dataset.percentage", 100*share(m.Data, m.used))
 	part("peak.percentage", 100*share(m.used, m.peak))
-	whole("allocator.allocated", ks.Store.Heap.Used())
-	whole("allocator.active", m.footprint)
-	whole("allocator.resident", m.footprint)
-	part("fragmentation", share(m.resident, m.used))
-	whole("fragmentation.bytes", m.resident-m.used)
+	whole("allocator.allocated", m.blocks)
+	whole("allocator.active", m.pages)
+	whole("allocator.resident", m.pages)
+	over("allocator-fragmentation.ratio", "allocator-fragmentation.bytes", m.allocatorExcess())
+	over("rss-overhead.ratio", "rss-overhead.bytes", m.residentOver(m.pages))
+	over("fragmentation", "fragmentation.bytes", m.residentOver(m.used))
 	return nil
 }
 
@@ -70,7 +76,7 @@ func (s *Server) memoryDoctor(c *engine.Call) error {
 	if limit := s.engine.MemoryLimit(); limit > 0 && m.used > limit/10*9 {
 		text += fmt.Sprintf("%s of the limit of %s is in use, and the policy is %s.\n", humanBytes(m.used), humanBytes(limit), s.engine.Config().MaxMemoryPolicy)
 	}
-	if holes := m.footprint - m.Data; holes > notable && holes > m.Data/4 {
+	if holes := m.pages - m.Data; holes > notable && holes > m.Data/4 {
 		text += fmt.Sprintf("The allocator has %s of holes. It closes them by itself.\n", humanBytes(holes))
 	}
 	if buffers := m.Clients + m.Replicas; buffers > notable {

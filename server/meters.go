@@ -12,6 +12,8 @@ type meters struct {
 	taken     int
 	peakBytes int64
 	peakAt    time.Time
+	// programBytes is what the process held at the start.
+	programBytes int64
 }
 
 type sample struct {

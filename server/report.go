@@ -30,6 +30,11 @@ func (r *report) percent(name string, part, whole int64) {
 	r.text(name, fmt.Sprintf("%.2f%%", 100*share(part, whole)))
 }
 
+func (r *report) excess(name string, e excess) {
+	r.ratio(name+"_ratio", e.ratio())
+	r.number(name+"_bytes", e.bytes())
+}
+
 func share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
 func (r *report) bytes(name string, n int64) {

@@ -23,6 +23,7 @@ import (
 	"github.com/redpoll/redpoll/internal/diagnostics"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/logging"
+	"github.com/redpoll/redpoll/internal/machine"
 	"github.com/redpoll/redpoll/internal/script"
 	"github.com/redpoll/redpoll/persistence"
 	"github.com/redpoll/redpoll/pubsub"
@@ -147,7 +148,7 @@ func assemble(cfg *config.Config, options Options) (*Server, error) {
 		s.engine.Close()
 		return nil, err
 	}
-	s.usersAtStart = s.users.Directives()
+	s.usersAtStart, s.meters.programBytes = s.users.Directives(), machine.ResidentBytes()
 	return s, nil
 }
 

@@ -56,7 +56,7 @@ record:
 
 # Rewrites the pages that are generated from the command and settings tables.
 docs:
-	go test ./server -run TestGeneratedDocs -update
+	go test ./server ./internal/config -run TestGeneratedDocs -update
 
 # Measures Redpoll beside the servers named by REDIS_SERVER and VALKEY_SERVER, on
 # Linux with two cores or more. Flags go in ARGS, as in: make bench ARGS='-rows piped/'

@@ -1,6 +1,7 @@
 package replication
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -108,8 +109,8 @@ func (n *Node) resumeWaiters() {
 }
 
 // AwaitReplicas gives the replicas until shutdown-timeout to take all of the
-// stream, while writes are paused. It takes the lock.
-func (n *Node) AwaitReplicas() {
+// stream, while writes are paused and ctx lasts. It takes the lock.
+func (n *Node) AwaitReplicas(ctx context.Context) {
 	e := n.engine
 	var target int64
 	e.Do(func() {
@@ -119,7 +120,7 @@ func (n *Node) AwaitReplicas() {
 		n.solicit()
 	})
 	behind := func(r *replica) bool { return r.state == online && !r.silent && r.acked < target }
-	for deadline := time.Now().Add(time.Duration(e.Config().ShutdownSeconds) * time.Second); ; time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(time.Duration(e.Config().ShutdownSeconds) * time.Second); ctx.Err() == nil; time.Sleep(time.Millisecond) {
 		waiting := false
 		if e.Do(func() { waiting = slices.ContainsFunc(n.replicas, behind) }); !waiting {
 			return

@@ -59,6 +59,7 @@ type Server struct {
 	meters  meters
 
 	stops      chan stopRequest
+	attempt    *stopAttempt // under the engine's lock; the one that SHUTDOWN ABORT would call off
 	cancelLoad context.CancelFunc
 	done       chan struct{}
 	err        error // once done is closed
@@ -138,7 +139,7 @@ func assemble(cfg *config.Config, options Options) (*Server, error) {
 	s.engine.Commands.Register(engine.GroupServer, s.commands())
 	s.store = persistence.New(s.engine, persistence.Options{
 		Disk: options.disk, Shared: !options.dirStated, Progress: options.Progress,
-		Stop: func() { go s.request(stopRequest{force: true, now: true}) },
+		Stop: func() { go s.request(forcedStop(true)) },
 	})
 	s.node = replication.New(s.engine, s.store)
 	s.recorder = diagnostics.New(s.engine)

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -13,7 +15,41 @@ import (
 type stopRequest struct {
 	saving     persistence.Saving
 	force, now bool
+	attempt    *stopAttempt // If nil, it joins the current one.
 	refused    func(error)
+}
+
+// A stopAttempt is shared by the requests that come before the data is being saved.
+// Calling it off refuses them all.
+type stopAttempt struct {
+	ctx     context.Context
+	callOff context.CancelFunc
+}
+
+func newStopAttempt() *stopAttempt {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &stopAttempt{ctx, cancel}
+}
+
+// joinAttempt needs the lock.
+func (s *Server) joinAttempt() *stopAttempt {
+	if s.attempt == nil {
+		s.attempt = newStopAttempt()
+	}
+	return s.attempt
+}
+
+// forcedStop is the program's own request, which no client can call off.
+func forcedStop(now bool) stopRequest {
+	return stopRequest{force: true, now: now, attempt: newStopAttempt()}
+}
+
+// scripts says which may be killed: one that has written, only if the data need not be whole.
+func (r *stopRequest) scripts() engine.StopMode {
+	if r.force || r.saving == persistence.SaveNever {
+		return engine.KillAll
+	}
+	return engine.KillReaders
 }
 
 // stopWith takes options in lower case, which do not conflict.
@@ -28,24 +64,6 @@ func stopWith(options []string) stopRequest {
 	return r
 }
 
-// parseShutdown returns the options in lower case, without repeats.
-func parseShutdown(args [][]byte) (options []string, err error) {
-	known := []string{"save", "nosave", "now", "force", "abort"}
-	for _, arg := range args {
-		i := slices.IndexFunc(known, func(word string) bool { return engine.Is(arg, word) })
-		if i < 0 {
-			return nil, engine.ErrSyntax
-		}
-		if !slices.Contains(options, known[i]) {
-			options = append(options, known[i])
-		}
-	}
-	if slices.Contains(options, "save") && slices.Contains(options, "nosave") || slices.Contains(options, "abort") && len(options) > 1 {
-		return nil, engine.ErrSyntax
-	}
-	return options, nil
-}
-
 // request hands a request to awaitStop, unless the server stops first.
 func (s *Server) request(r stopRequest) {
 	select {
@@ -54,59 +72,55 @@ func (s *Server) request(r stopRequest) {
 	}
 }
 
+var errCalledOff = errors.New("the stop was called off")
+
 // awaitStop returns once the data is on disk and the server is to stop. The error
 // is what a forced stop could not do.
 func (s *Server) awaitStop() error {
 	for {
 		r := <-s.stops
-		scripts := engine.KillReaders
-		if r.force || r.saving == persistence.SaveNever {
-			scripts = engine.KillAll
+		err := errCalledOff
+		if s.prepareStop(&r) {
+			if err = s.store.Shutdown(r.saving, r.force); err == nil || r.force {
+				return err
+			}
+			s.engine.Logger.Error("not stopping, since the data could not be saved; SHUTDOWN FORCE stops regardless", "error", err)
+			r.attempt.callOff()
 		}
-		s.engine.SetStopping(scripts)
-		s.engine.Do(func() { s.engine.PauseWrites(engine.ReasonShutdown, true) })
-		if !r.now {
-			s.node.AwaitReplicas()
-		}
-		err := s.store.Shutdown(r.saving, r.force)
-		if err == nil || r.force {
-			return err
-		}
-		s.engine.Logger.Error("not stopping, since the data could not be saved; SHUTDOWN FORCE stops regardless", "error", err)
 		s.engine.SetStopping(engine.NotStopping)
 		r.refused(err)
 	}
 }
 
-func (s *Server) shutdownCommand() engine.Command {
-	return engine.Command{Name: "shutdown", Arity: -1, Flags: admin | engine.NoMulti | engine.AllowBusy, Run: s.shutdown,
-		Since: "1.0.0", Syntax: "[NOSAVE | SAVE] [NOW] [FORCE] [ABORT]", Summary: "Puts everything on disk and stops the server."}
-}
-
-func (s *Server) shutdown(c *engine.Call) error {
-	options, err := parseShutdown(c.Args[1:])
-	r := stopWith(options)
-	switch {
-	case err != nil:
-		return err
-	case slices.Contains(options, "abort"):
-		return engine.Error("ERR No shutdown in progress.")
-	case r.saving != persistence.SaveNever && c.Engine.Busy() != nil:
-		return c.Engine.Busy()
+// prepareStop ends scripts, pauses writes and lets the replicas catch up. If the
+// attempt has been called off by then, it lets writes go on and reports false.
+func (s *Server) prepareStop(r *stopRequest) (proceed bool) {
+	if r.attempt != nil && r.attempt.ctx.Err() != nil {
+		return false
 	}
-	s.engine.Logger.Info("stopping on SHUTDOWN", "client", c.Client.Peer.Addr)
-	s.cancelLoad()
-	waiter := c.Suspend(0, nil)
-	r.refused = func(error) {
-		s.engine.Do(func() { waiter.Resume(engine.Error("ERR Errors trying to SHUTDOWN. Check logs."), nil) })
+	s.engine.SetStopping(r.scripts())
+	s.engine.Do(func() {
+		s.engine.PauseWrites(engine.ReasonShutdown, true)
+		if r.attempt == nil {
+			r.attempt = s.joinAttempt()
+		}
+	})
+	if !r.now {
+		s.node.AwaitReplicas(r.attempt.ctx)
 	}
-	go s.request(r)
-	return nil
+	s.engine.Do(func() {
+		if proceed = r.attempt.ctx.Err() == nil; proceed {
+			s.attempt = nil // It is too late for SHUTDOWN ABORT.
+		} else {
+			s.engine.PauseWrites(engine.ReasonShutdown, false)
+		}
+	})
+	return proceed
 }
 
 // Signal stops the server as SIGINT or SIGTERM stops Redis, with the options that
-// the settings give that signal. If the data cannot be saved, it returns why and
-// the server goes on.
+// the settings give that signal. If the data cannot be saved, or a client sends
+// SHUTDOWN ABORT, it returns why and the server goes on.
 func (s *Server) Signal(signal os.Signal) error {
 	options := s.engine.Config().ShutdownOnSigterm
 	if signal == os.Interrupt {
@@ -128,7 +142,7 @@ func (s *Server) Signal(signal os.Signal) error {
 // Close puts the data on disk as SHUTDOWN does, stops the server even if that
 // fails, and frees all that it held. It may be called again.
 func (s *Server) Close() error {
-	s.request(stopRequest{force: true})
+	s.request(forcedStop(false))
 	<-s.done
 	return s.err
 }

@@ -3,7 +3,6 @@ package script
 import (
 	"context"
 	"log/slog"
-	"math"
 	"strconv"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/redpoll/redpoll/internal/commands"
 	"github.com/redpoll/redpoll/internal/config"
-	"github.com/redpoll/redpoll/internal/numeric"
 	"github.com/redpoll/redpoll/internal/script/codec"
 	"github.com/redpoll/redpoll/internal/script/vm"
 )
@@ -61,14 +59,9 @@ func (in *interpreter) commandAPI() *lua.LTable {
 
 // addDebuggerAPI adds what functions lack. Each answers as it does when no debugger is attached.
 func (in *interpreter) addDebuggerAPI(api *lua.LTable) {
-	api.RawSetString("breakpoint", in.L.NewFunction(func(L *lua.LState) int { return result(L, lua.LFalse) }))
+	api.RawSetString("breakpoint", in.L.NewFunction(func(L *lua.LState) int { return vm.Return(L, lua.LFalse) }))
 	api.RawSetString("debug", in.L.NewFunction(func(*lua.LState) int { return 0 }))
-	api.RawSetString("replicate_commands", in.L.NewFunction(func(L *lua.LState) int { return result(L, lua.LTrue) }))
-}
-
-func result(L *lua.LState, value lua.LValue) int {
-	L.Push(value)
-	return 1
+	api.RawSetString("replicate_commands", in.L.NewFunction(func(L *lua.LState) int { return vm.Return(L, lua.LTrue) }))
 }
 
 // tagged returns a table of one field, which is how Lua spells most types of reply.
@@ -89,109 +82,6 @@ func (in *interpreter) errorTable(text string) *lua.LTable {
 
 func (in *interpreter) raise(message string) { vm.Raise(in.errorTable("ERR " + message)) }
 
-// A commandBuffer holds the arguments of the command that a script calls.
-type commandBuffer struct {
-	args  [][]byte
-	bytes []byte
-}
-
-func (b *commandBuffer) shrink() {
-	const maxKeptBytes, maxKeptArgs = 64 << 10, 1 << 10
-	if cap(b.bytes) > maxKeptBytes || cap(b.args) > maxKeptArgs {
-		*b = commandBuffer{}
-	}
-}
-
-// commandOf returns a function's arguments as a command, valid until the next, or why they are none.
-func (in *interpreter) commandOf(L *lua.LState) (args [][]byte, problem string) {
-	const numberBytes = 48
-	count, size := L.GetTop(), 0
-	if count == 0 {
-		return nil, "Please specify at least one argument for this redis lib call"
-	}
-	for i := 1; i <= count; i++ {
-		switch arg := L.Get(i).(type) {
-		case lua.LString:
-			size += len(arg)
-		case lua.LNumber:
-			size += numberBytes
-		default:
-			return nil, "Lua redis lib command arguments must be strings or integers"
-		}
-	}
-	b := &in.command
-	if in.Charge(size); cap(b.bytes) < size {
-		clear(b.args[:cap(b.args)])
-		b.bytes = make([]byte, 0, max(size, 1024))
-	}
-	args, bytes := b.args[:0], b.bytes[:0]
-	for i := 1; i <= count; i++ {
-		start := len(bytes)
-		switch arg := L.Get(i).(type) {
-		case lua.LString:
-			bytes = append(bytes, arg...)
-		case lua.LNumber:
-			bytes = appendArgument(bytes, float64(arg))
-		}
-		args = append(args, bytes[start:len(bytes):len(bytes)])
-	}
-	b.args = args
-	return args, ""
-}
-
-// appendArgument keeps every digit of a number, where tostring would keep 14.
-func appendArgument(dst []byte, number float64) []byte {
-	switch {
-	case number == 0:
-		number = 0
-	case math.IsNaN(number) && math.Signbit(number):
-		dst = append(dst, '-')
-	}
-	return numeric.AppendFloat(dst, number)
-}
-
-func (in *interpreter) call(L *lua.LState, raises bool) int {
-	args, problem := in.commandOf(L)
-	if problem != "" {
-		if raises {
-			in.raise(problem)
-		}
-		return result(L, in.errorTable("ERR "+problem))
-	}
-	var reply []byte
-	var fits bool
-	vm.InHost(func() { reply, fits = in.script.Call(args, int(in.maxMemory())) })
-	if !fits {
-		in.Fit(math.MaxInt)
-	}
-	in.Charge(len(reply))
-	if len(reply) == 0 {
-		return result(L, lua.LFalse)
-	}
-	failed := reply[0] == '-'
-	if !failed && vm.Discarded(L) {
-		return 0
-	}
-	r := replyReader{in, L, reply}
-	value := r.value()
-	if failed && raises {
-		vm.Raise(value)
-	}
-	return result(L, value)
-}
-
-func (in *interpreter) checkCommand(L *lua.LState) int {
-	args, problem := in.commandOf(L)
-	if problem != "" {
-		in.raise(problem)
-	}
-	permitted, err := in.script.Permits(args)
-	if err != nil {
-		vm.Raise(in.errorTable(err.Error()))
-	}
-	return result(L, lua.LBool(permitted))
-}
-
 const errReplyArguments = "ERR wrong number or type of arguments"
 
 func (in *interpreter) errorReply(L *lua.LState) int {
@@ -199,14 +89,14 @@ func (in *interpreter) errorReply(L *lua.LState) int {
 	if !ok || L.GetTop() != 1 {
 		text = errReplyArguments
 	}
-	return result(L, in.errorTable(strings.TrimPrefix(vm.BeforeNUL(string(text)), "-")))
+	return vm.Return(L, in.errorTable(strings.TrimPrefix(vm.BeforeNUL(string(text)), "-")))
 }
 
 func (in *interpreter) statusReply(L *lua.LState) int {
 	if L.GetTop() != 1 || L.Get(1).Type() != lua.LTString {
-		return result(L, in.errorTable(errReplyArguments))
+		return vm.Return(L, in.errorTable(errReplyArguments))
 	}
-	return result(L, in.tagged(lua.LString("ok"), L.Get(1)))
+	return vm.Return(L, in.tagged(lua.LString("ok"), L.Get(1)))
 }
 
 func (in *interpreter) sha1hex(L *lua.LState) int {
@@ -215,7 +105,7 @@ func (in *interpreter) sha1hex(L *lua.LState) int {
 	}
 	text, _ := vm.ToString(L.Get(1)) // Any other value counts as empty.
 	in.Charge(len(text) + digestBytes)
-	return result(L, lua.LString(digest([]byte(text))))
+	return vm.Return(L, lua.LString(digest([]byte(text))))
 }
 
 // onlyInteger returns the one argument of an API function, or 0 if it is no number.

@@ -118,6 +118,7 @@ func (h *Host) cached(body []byte, evictable bool) (*cachedScript, error) {
 	if err != nil {
 		return nil, engine.Error("ERR Error compiling script (new function): " + err.Error())
 	}
+	in.Bind(chunk)
 	s.program = program{name: digest(body), flags: flags, entry: in.Function(chunk, in.Globals)}
 	s.bytes = digestBytes + len(body) + chunk.Bytes
 	h.evicted += h.cache.add(s, evictable)

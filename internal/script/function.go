@@ -227,7 +227,7 @@ func (h *Host) functionStats(c *engine.Call) error {
 		writeStrings(w, "name", h.forFunctions.running.name, "command")
 		w.Array(len(h.forFunctions.request))
 		for _, arg := range h.forFunctions.request {
-			w.String(arg.String())
+			w.Bulk(arg)
 		}
 		w.String("duration_ms")
 		w.Int(running.Elapsed().Milliseconds())

@@ -1,8 +1,6 @@
 package script
 
 import (
-	"runtime/debug"
-	"strconv"
 	"time"
 
 	lua "github.com/yuin/gopher-lua"
@@ -17,34 +15,37 @@ type program struct {
 	name  string // a script's is its digest
 	flags engine.ScriptFlags
 	entry *lua.LFunction
+	// A function that may keep its table of keys, or of arguments, gets a new one each time.
+	keepsKeys, keepsArgs bool
 }
 
 // An interpreter is a Lua machine with the API of scripts, or that of functions.
 type interpreter struct {
 	*vm.VM
-	engine *engine.Engine
-	codecs *codec.Libraries
-	recent recentStrings
+	engine        *engine.Engine
+	codecs        *codec.Libraries
+	recent        recentStrings
+	runsFunctions bool
 
 	// Of the run that is under way.
-	running *program
-	script  *engine.Script
-	resp3   bool
-	command commandBuffer
-
-	// For scripts only.
-	keys, argv *reusedTable
+	running    *program
+	script     *engine.Script
+	request    [][]byte // It lies in the batch's buffer, which lasts until the first poll.
+	polled     bool
+	resp3      bool
+	keys, args vm.ReusedList
+	command    commandBuffer
 
 	// For functions only.
-	request      []lua.LValue // for FUNCTION STATS
-	loadGlobals  *lua.LTable
-	loading      *loading
-	loadDeadline time.Time
+	loadGlobals *lua.LTable
+	loading     *loading
 }
 
-func newInterpreter(e *engine.Engine, transient bool) (in *interpreter, api *lua.LTable) {
-	in = &interpreter{engine: e}
-	in.VM = vm.New(vm.Options{Poll: in.poll, MaxMemory: in.maxMemory, Transient: transient})
+func newInterpreter(e *engine.Engine, runsFunctions bool) (in *interpreter, api *lua.LTable) {
+	in = &interpreter{engine: e, runsFunctions: runsFunctions}
+	in.keys.Reset()
+	in.args.Reset()
+	in.VM = vm.New(vm.Options{Poll: in.poll, MaxMemory: in.maxMemory, Transient: !runsFunctions})
 	in.UnwrapError = unwrapError
 	in.codecs = codec.Open(in.VM)
 	api = in.commandAPI()
@@ -53,15 +54,16 @@ func newInterpreter(e *engine.Engine, transient bool) (in *interpreter, api *lua
 }
 
 func newScriptInterpreter(e *engine.Engine) *interpreter {
-	in, api := newInterpreter(e, true)
+	in, api := newInterpreter(e, false)
 	in.addDebuggerAPI(api)
 	in.Freeze(in.Globals)
-	in.keys, in.argv = in.newReusedTable("KEYS"), in.newReusedTable("ARGV")
+	in.Globals.RawSetString("KEYS", &in.keys.Table)
+	in.Globals.RawSetString("ARGV", &in.args.Table)
 	return in
 }
 
 func newFunctionInterpreter(e *engine.Engine) *interpreter {
-	in, _ := newInterpreter(e, false)
+	in, _ := newInterpreter(e, true)
 	in.Freeze(in.Globals)
 	in.loadGlobals = in.L.CreateTable(0, 1)
 	in.MakeStrict(in.loadGlobals)
@@ -77,7 +79,7 @@ func (in *interpreter) offer(globals, api *lua.LTable) {
 	missing := vm.Metatable(globals).RawGetString("__index").(*lua.LFunction).GFunction
 	in.SetMetatable(globals, in.NewLibrary(map[string]lua.LGFunction{"__index": func(L *lua.LState) int {
 		if L.Get(2) == lua.LString("server") {
-			return result(L, api)
+			return vm.Return(L, api)
 		}
 		return missing(L)
 	}}))
@@ -85,142 +87,14 @@ func (in *interpreter) offer(globals, api *lua.LTable) {
 
 func (in *interpreter) poll() (killed bool) {
 	if in.loading != nil {
-		return time.Now().After(in.loadDeadline)
+		return time.Now().After(in.loading.deadline)
+	}
+	if in.runsFunctions && !in.polled {
+		in.request, in.polled = cloneArgs(in.request), true // for FUNCTION STATS
 	}
 	return in.script.Poll()
 }
 
 func (in *interpreter) maxMemory() int64 {
 	return min(in.engine.Config().ScriptMaxMemory, in.engine.SpareBytes())
-}
-
-// run answers a request whose arguments, from the fourth on, are so many keys and then the rest.
-func (in *interpreter) run(c *engine.Call, p *program, keys int) error {
-	isFunction := in.keys == nil
-	script, err := c.BeginScript(p.flags, isFunction)
-	if err != nil {
-		return err
-	}
-	in.running, in.script, in.resp3 = p, script, false
-	in.codecs.Reset()
-	defer in.endRun()
-	for _, arg := range c.Args[3:] {
-		in.Expect(len(arg))
-	}
-
-	var value lua.LValue
-	var failure *vm.Error
-	if isFunction {
-		for _, arg := range c.Args {
-			in.request = append(in.request, in.recent.stringOf(arg))
-		}
-		value, failure = in.Run(p.entry, in.listOf(in.request[3:3+keys]), in.listOf(in.request[3+keys:]))
-	} else {
-		in.keys.fill(c.Args[3:3+keys], &in.recent)
-		in.argv.fill(c.Args[3+keys:], &in.recent)
-		value, failure = in.Run(p.entry)
-	}
-	if failure != nil {
-		// An idle server would keep a runaway's garbage for minutes. Beside such a run, collecting is brief.
-		if failure.Kind == vm.OutOfMemory && script.Elapsed() > time.Second {
-			debug.FreeOSMemory()
-		}
-		return p.errorOf(failure)
-	}
-	return writeResult(c.Reply, value, in.resp3, in.maxMemory())
-}
-
-func (in *interpreter) endRun() {
-	in.script.End()
-	in.command.shrink()
-	clear(in.request)
-	if in.request = in.request[:0]; cap(in.request) > reusedElements {
-		in.request = nil
-	}
-	if in.running, in.script = nil, nil; in.keys != nil {
-		in.keys.empty()
-		in.argv.empty()
-	}
-}
-
-func (in *interpreter) listOf(texts []lua.LValue) *lua.LTable {
-	list := in.L.CreateTable(len(texts), 0)
-	for _, text := range texts {
-		list.Append(text)
-	}
-	return list
-}
-
-// A reusedTable is KEYS or ARGV. No script can keep one past its end, so each gets the same.
-type reusedTable struct {
-	table *lua.LTable
-	blank lua.LTable // with room for the usual few elements
-}
-
-func (in *interpreter) newReusedTable(global string) *reusedTable {
-	t := &reusedTable{table: in.L.CreateTable(0, 0), blank: *in.L.CreateTable(reusedElements, 0)}
-	t.empty()
-	in.Globals.RawSetString(global, t.table)
-	return t
-}
-
-const reusedElements = 16
-
-func (t *reusedTable) fill(args [][]byte, recent *recentStrings) {
-	for _, arg := range args {
-		t.table.Append(recent.stringOf(arg))
-	}
-}
-
-func (t *reusedTable) empty() {
-	used := min(vm.Len(t.table), reusedElements)
-	// The old elements may be huge, and the room would keep them alive.
-	for *t.table = t.blank; used > 0; used-- {
-		t.table.Append(lua.LFalse)
-	}
-	*t.table = t.blank
-}
-
-// errorText returns the error that a failure stands for.
-func errorText(failure *vm.Error) string {
-	t, ok := failure.Value.(*lua.LTable)
-	if !ok {
-		return "ERR " + vm.BeforeNUL(vm.Describe(failure.Value))
-	}
-	if text, ok := vm.ToString(t.RawGetString("err")); ok {
-		return vm.BeforeNUL(text)
-	}
-	return "ERR unknown error"
-}
-
-func (p *program) errorOf(failure *vm.Error) error {
-	text := errorText(failure)
-	switch failure.Kind {
-	case vm.Killed:
-		text = "ERR Script killed by user with SCRIPT KILL..."
-	case vm.OutOfMemory:
-		text += " (see script-max-memory)"
-	}
-	if failure.Source != "" {
-		text += " script: " + p.name + ", on " + vm.BeforeNUL(failure.Source) + ":" + strconv.Itoa(failure.Line) + "."
-	}
-	return errorFrom(failure.Value, text)
-}
-
-// errorFrom keeps a command's error, which a script only passes on, from being counted twice.
-func errorFrom(value lua.LValue, text string) error {
-	if t, ok := value.(*lua.LTable); ok && lua.LVAsBool(t.RawGetString(countedField)) {
-		return engine.CountedError(text)
-	}
-	return engine.Error(text)
-}
-
-// unwrapError has pcall return an error reply as its text.
-func unwrapError(value lua.LValue) lua.LValue {
-	if t, ok := value.(*lua.LTable); ok {
-		if _, ok := vm.ToString(t.RawGetString("err")); ok {
-			return t.RawGetString("err")
-		}
-	}
-	return value
 }

@@ -26,7 +26,7 @@ func (in *interpreter) register(l *library, body string, timeout time.Duration) 
 	l.bytes = len(l.source) + chunk.Bytes
 	// Callbacks share the body's table of globals, so it is the contents that change.
 	globals := *in.Globals
-	*in.Globals, in.loading, in.loadDeadline = *in.loadGlobals, &loading{library: l, taken: map[string]bool{}}, time.Now().Add(timeout)
+	*in.Globals, in.loading = *in.loadGlobals, &loading{library: l, taken: map[string]bool{}, deadline: time.Now().Add(timeout)}
 	_, failure := in.Run(in.Function(chunk, in.Globals))
 	*in.Globals, in.loading = globals, nil
 
@@ -39,13 +39,15 @@ func (in *interpreter) register(l *library, body string, timeout time.Duration) 
 	case len(l.functions) == 0:
 		return engine.Error("ERR No functions registered")
 	}
+	in.Bind(chunk)
 	return nil
 }
 
 // loading is a library whose body is running.
 type loading struct {
 	*library
-	taken map[string]bool // its functions' names
+	taken    map[string]bool // its functions' names
+	deadline time.Time
 }
 
 func (in *interpreter) registerFunction(L *lua.LState) int {
@@ -69,6 +71,7 @@ func (in *interpreter) registerFunction(L *lua.LState) int {
 	if l.taken[f.name] {
 		in.raise("Function already exists in the library")
 	}
+	f.keepsKeys, f.keepsArgs = vm.MayKeep(f.entry, 0), vm.MayKeep(f.entry, 1)
 	f.flags, l.taken[f.name], l.functions = f.declared.forEngine(), true, append(l.functions, f)
 	// The machine's own count misses what only the library holds.
 	l.bytes += len(f.name) + len(f.description) + codec.TableBytes

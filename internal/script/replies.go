@@ -48,9 +48,6 @@ func (r *replyReader) value() lua.LValue {
 	}
 }
 
-// countedField marks an error that the statistics have seen.
-const countedField = "ignore_error_stats_update"
-
 // sized reads what follows a header that states a length.
 func (r *replyReader) sized(kind byte, n int) lua.LValue {
 	switch kind {

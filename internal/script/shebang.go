@@ -8,48 +8,6 @@ import (
 	"github.com/redpoll/redpoll/internal/resp"
 )
 
-// declaredFlags has a bit for each of flagNames.
-type declaredFlags uint8
-
-// The last two concern only a cluster.
-var flagNames = [...]struct {
-	name  string
-	means engine.ScriptFlags
-}{
-	{"no-writes", engine.ScriptNoWrites}, {"allow-oom", engine.ScriptAllowOOM}, {"allow-stale", engine.ScriptAllowStale},
-	{"no-cluster", 0}, {"allow-cross-slot-keys", 0},
-}
-
-// add reports whether the name is that of a flag.
-func (f *declaredFlags) add(name string) bool {
-	for bit, flag := range flagNames {
-		if flag.name == name {
-			*f |= 1 << bit
-			return true
-		}
-	}
-	return false
-}
-
-func (f declaredFlags) names() (names []string) {
-	for bit, flag := range flagNames {
-		if f&(1<<bit) != 0 {
-			names = append(names, flag.name)
-		}
-	}
-	return names
-}
-
-func (f declaredFlags) forEngine() engine.ScriptFlags {
-	flags := engine.ScriptDeclared
-	for bit, flag := range flagNames {
-		if f&(1<<bit) != 0 {
-			flags |= flag.means
-		}
-	}
-	return flags
-}
-
 const shebang = "#!"
 
 // firstLine returns the length of a text's first line, or -1 if a NUL or the end comes first.
@@ -91,8 +49,6 @@ func parseScriptHeader(body []byte) (flags engine.ScriptFlags, start int, err er
 	return declared.forEngine(), start, nil
 }
 
-const errBadName engine.Error = "ERR Library names can only contain letters, numbers, or underscores(_) and must be at least one character long"
-
 // parseLibraryHeader returns the name of a library, and where its Lua starts.
 func parseLibraryHeader(source []byte) (name string, start int, err error) {
 	const errInvalid engine.Error = "ERR Invalid library metadata"
@@ -127,24 +83,3 @@ func parseLibraryHeader(source []byte) (name string, start int, err error) {
 	}
 	return name, start, nil
 }
-
-// isName reports whether a library or a function may be so called.
-func isName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
-	})
-}
-
-// appendLower folds ASCII letters only.
-func appendLower[Text string | []byte](dst []byte, text Text) []byte {
-	for i := range len(text) {
-		c := text[i]
-		if c-'A' < 26 {
-			c += 'a' - 'A'
-		}
-		dst = append(dst, c)
-	}
-	return dst
-}
-
-func lower(text string) string { return string(appendLower(nil, text)) }

@@ -33,7 +33,7 @@ func checkBits(L *lua.LState, n int) uint32 {
 	return uint32(math.Float64bits(vm.CheckNumber(L, n) + (1<<52 + 1<<51)))
 }
 
-func bitsResult(L *lua.LState, x uint32) int { return result(L, lua.LNumber(int32(x))) }
+func bitsResult(L *lua.LState, x uint32) int { return vm.Return(L, lua.LNumber(int32(x))) }
 
 func unary(op func(uint32) uint32) lua.LGFunction {
 	return func(L *lua.LState) int { return bitsResult(L, op(checkBits(L, 1))) }
@@ -62,5 +62,5 @@ func toHex(L *lua.LState) int {
 	if digits < 0 {
 		text, digits = strings.ToUpper(text), -digits
 	}
-	return result(L, lua.LString(text[maxDigits-min(digits, maxDigits):]))
+	return vm.Return(L, lua.LString(text[maxDigits-min(digits, maxDigits):]))
 }

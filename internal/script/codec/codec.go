@@ -31,11 +31,6 @@ func Open(v *vm.VM) *Libraries {
 // Reset undoes the options that a script has set.
 func (l *Libraries) Reset() { l.json.options = defaultJSONOptions() }
 
-func result(L *lua.LState, value lua.LValue) int {
-	L.Push(value)
-	return 1
-}
-
 // An output is a string in the making. The libraries share one, since none of them calls Lua.
 type output struct {
 	*vm.VM

@@ -76,7 +76,7 @@ func (j *json) library() *lua.LTable {
 func (j *json) another(L *lua.LState) int {
 	const libraryBytes = 4 << 10
 	j.Charge(libraryBytes)
-	return result(L, (&json{j.output, j.null, defaultJSONOptions()}).library())
+	return vm.Return(L, (&json{j.output, j.null, defaultJSONOptions()}).library())
 }
 
 // An option takes its value from an argument, unless that is nil, and returns what it then is.

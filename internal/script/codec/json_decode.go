@@ -51,7 +51,7 @@ func (j *json) decode(L *lua.LState) int {
 	j.Charge(len(d.data))
 	value := d.value(d.next(), 0)
 	d.expect(d.next(), textEnd, "the end")
-	return result(L, value)
+	return vm.Return(L, value)
 }
 
 func (d *jsonDecoder) expect(t token, kind, what string) {

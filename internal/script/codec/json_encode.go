@@ -25,7 +25,7 @@ func (j *json) encode(L *lua.LState) int {
 	defer j.reset()
 	checkOneArgument(L)
 	jsonEncoder{j, L}.value(L.Get(1), 0)
-	return result(L, j.take())
+	return vm.Return(L, j.take())
 }
 
 func (e jsonEncoder) refuse(kind lua.LValueType, why string) {

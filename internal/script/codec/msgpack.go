@@ -56,7 +56,7 @@ func (m messagePack) pack(L *lua.LState) int {
 	for i := range L.GetTop() {
 		m.value(L.Get(i+1), 0)
 	}
-	return result(L, m.take())
+	return vm.Return(L, m.take())
 }
 
 // put writes a first byte, and a number of so many bytes.

@@ -144,7 +144,7 @@ func (s structs) pack(L *lua.LState) int {
 		s.bytes = appendInteger(s.bytes, bits, size, l.bigEndian)
 		arg++
 	}
-	return result(L, s.take())
+	return vm.Return(L, s.take())
 }
 
 func (s structs) packString(L *lua.LState, arg int, size uint64, terminated bool) {
@@ -234,5 +234,5 @@ func (s structs) size(L *lua.LState) int {
 			l.control(option)
 		}
 	}
-	return result(L, lua.LNumber(total))
+	return vm.Return(L, lua.LNumber(total))
 }

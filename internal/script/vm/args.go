@@ -115,7 +115,15 @@ func isNil(value lua.LValue) bool {
 	return ok
 }
 
-func result(L *lua.LState, value lua.LValue) int {
+// Return gives a Go function one result.
+func Return(L *lua.LState, value lua.LValue) int {
 	L.Push(value)
 	return 1
+}
+
+func pushAll(L *lua.LState, values []lua.LValue) int {
+	for _, value := range values {
+		L.Push(value)
+	}
+	return len(values)
 }

@@ -61,8 +61,9 @@ type unit struct {
 // code ties a lowered function to its source. It rides as the last constant.
 type code struct {
 	*unit
-	function *compile.Function
-	origins  []int32 // For each instruction, the one that it was lowered from.
+	function    *compile.Function
+	origins     []int32      // For each instruction, the one that it was lowered from.
+	globalReads []globalRead // Until Bind.
 }
 
 func (*code) String() string       { return "code" }

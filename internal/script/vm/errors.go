@@ -62,15 +62,6 @@ func runtimeError(L *lua.LState, message string) {
 	Raise(lua.LString(position(visible(stateOf(L).currentFrame)) + message))
 }
 
-// Caller returns the chunk name and line that called the running Go function,
-// or "" and 0 if Go called it.
-func Caller(L *lua.LState) (source string, line int) {
-	if f := caller(L); f != nil && !f.Fn.IsG {
-		return codeOf(f.Fn.Proto).chunkName, lineOf(f)
-	}
-	return "", 0
-}
-
 func caller(L *lua.LState) *frame {
 	if f := visible(stateOf(L).currentFrame); f != nil {
 		return visible(f.Parent)

@@ -84,8 +84,8 @@ func exposed(pointer reflect.Value, name string) reflect.Value {
 	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
 }
 
-// arguments returns those of the running Go function. The slice is valid until the next Push or call.
-func arguments(L *lua.LState) []lua.LValue {
+// Arguments returns those of the running Go function. The slice is valid until the next Push or call.
+func Arguments(L *lua.LState) []lua.LValue {
 	s := stateOf(L)
 	return s.reg.array[s.currentFrame.LocalBase:s.reg.top]
 }

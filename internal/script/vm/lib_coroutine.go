@@ -33,16 +33,16 @@ func (*coroutine) Type() lua.LValueType { return lua.LTThread }
 
 func (v *VM) openCoroutine() {
 	v.Register("coroutine", map[string]lua.LGFunction{
-		"create": func(L *lua.LState) int { return result(L, v.newCoroutine(L)) },
-		"status": func(L *lua.LState) int { return result(L, lua.LString(checkCoroutine(L).status)) },
+		"create": func(L *lua.LState) int { return Return(L, v.newCoroutine(L)) },
+		"status": func(L *lua.LState) int { return Return(L, lua.LString(checkCoroutine(L).status)) },
 		"resume": v.coroutineResume,
 		"wrap":   v.coroutineWrap,
 		"yield":  v.coroutineYield,
 		"running": func(L *lua.LState) int {
 			if v.running == nil {
-				return result(L, lua.LNil)
+				return Return(L, lua.LNil)
 			}
-			return result(L, v.running)
+			return Return(L, v.running)
 		},
 	})
 }
@@ -65,17 +65,17 @@ func checkCoroutine(L *lua.LState) *coroutine {
 }
 
 func (v *VM) coroutineResume(L *lua.LState) int {
-	values, raised := v.resume(checkCoroutine(L), arguments(L)[1:])
+	values, raised := v.resume(checkCoroutine(L), Arguments(L)[1:])
 	if L.Push(lua.LBool(raised == nil)); raised != nil {
-		return 1 + result(L, raised)
+		return 1 + Return(L, raised)
 	}
 	return 1 + pushAll(L, values)
 }
 
 func (v *VM) coroutineWrap(L *lua.LState) int {
 	co := v.newCoroutine(L)
-	return result(L, L.NewClosure(func(L *lua.LState) int {
-		values, raised := v.resume(co, arguments(L))
+	return Return(L, L.NewClosure(func(L *lua.LState) int {
+		values, raised := v.resume(co, Arguments(L))
 		if raised != nil {
 			Raise(v.placed(position(caller(L)), raised))
 		}
@@ -131,7 +131,7 @@ func (v *VM) coroutineYield(L *lua.LState) int {
 	if co == nil || co.depth != v.depth {
 		runtimeError(L, "attempt to yield across metamethod/C-call boundary")
 	}
-	if co.values = arguments(L); !co.yield(struct{}{}) {
+	if co.values = Arguments(L); !co.yield(struct{}{}) {
 		panic(killed())
 	}
 	return pushAll(L, co.values)

@@ -22,7 +22,7 @@ func (v *VM) stringFormat(L *lua.LState) int {
 	for n := 1; ; {
 		plain, rest, found := strings.Cut(format, "%")
 		if out.add(plain); !found {
-			return result(L, lua.LString(out.finish()))
+			return Return(L, lua.LString(out.finish()))
 		}
 		if format, found = strings.CutPrefix(rest, "%"); found {
 			out.add("%")

@@ -2,7 +2,6 @@ package vm
 
 import (
 	"math"
-	"syscall"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -23,7 +22,7 @@ func (v *VM) openMath() {
 		},
 		"ldexp": func(L *lua.LState) int {
 			exponent := CheckInt(L, 2)
-			return result(L, lua.LNumber(math.Ldexp(CheckNumber(L, 1), exponent)))
+			return Return(L, lua.LNumber(math.Ldexp(CheckNumber(L, 1), exponent)))
 		},
 		"modf": func(L *lua.LState) int {
 			whole, fraction := math.Modf(CheckNumber(L, 1))
@@ -47,21 +46,20 @@ func (v *VM) openMath() {
 		functions[name] = func(L *lua.LState) int {
 			x := CheckNumber(L, 1)
 			if math.IsNaN(x) && name != "abs" {
-				return result(L, lua.LNumber(x)) // Go would lose its sign.
+				return Return(L, lua.LNumber(x)) // Go would lose its sign.
 			}
-			return result(L, lua.LNumber(fn(x)))
+			return Return(L, lua.LNumber(fn(x)))
 		}
 	}
 	for name, fn := range map[string]func(x, y float64) float64{"atan2": math.Atan2, "fmod": v.fmod, "mod": v.fmod, "pow": power} {
 		functions[name] = func(L *lua.LState) int {
 			y := CheckNumber(L, 2) // Redis's build checks the second first.
-			return result(L, lua.LNumber(fn(CheckNumber(L, 1), y)))
+			return Return(L, lua.LNumber(fn(CheckNumber(L, 1), y)))
 		}
 	}
 	library := v.Register("math", functions)
 	library.RawSetString("pi", lua.LNumber(math.Pi))
 	library.RawSetString("huge", lua.LNumber(math.Inf(1)))
-	v.Register("os", map[string]lua.LGFunction{"clock": osClock})
 }
 
 func extreme(L *lua.LState, direction float64) int {
@@ -71,7 +69,7 @@ func extreme(L *lua.LState, direction float64) int {
 			best = number
 		}
 	}
-	return result(L, lua.LNumber(best))
+	return Return(L, lua.LNumber(best))
 }
 
 // signNaN gives a NaN the sign that C would print: an operand's own, or else minus.
@@ -103,44 +101,6 @@ func log10(x float64) float64 {
 	return answer
 }
 
-// power rounds a whole power once, as C does, by squaring in twice the precision.
-// Go's rounds at each step.
-func power(x, y float64) float64 {
-	rough := math.Pow(x, y)
-	if size := math.Abs(rough); math.Abs(y) == 0.5 || !(math.Abs(y) <= 1<<30) || !(size > 1e-290 && size < 1e290) {
-		return signNaN(rough, x, y)
-	}
-	if whole, part := math.Modf(y); part != 0 {
-		// Keeping the binary exponent out of the logarithm keeps its error small.
-		fraction, exponent := math.Frexp(x)
-		shift := math.Round(float64(exponent) * part)
-		rest := math.Exp2(math.FMA(float64(exponent), part, -shift)) * math.Pow(fraction, part)
-		return power(x, whole) * math.Ldexp(rest, int(shift))
-	}
-	product, square := wide{1, 0}, wide{x, 0}
-	for n := int(math.Abs(y)); n > 0; n >>= 1 {
-		if n&1 == 1 {
-			product = product.times(square)
-		}
-		square = square.times(square)
-	}
-	if y > 0 {
-		return product.high
-	}
-	inverse := 1 / product.high
-	return inverse + inverse*(math.FMA(-inverse, product.high, 1)-inverse*product.low)
-}
-
-// wide is a number held as the sum of two.
-type wide struct{ high, low float64 }
-
-func (a wide) times(b wide) wide {
-	high := float64(a.high * b.high)
-	low := math.FMA(a.high, b.high, -high) + a.high*b.low + a.low*b.high
-	sum := high + low
-	return wide{sum, low - (sum - high)}
-}
-
 // rand48 is POSIX's generator of that name. As in Redis, its state runs on from script to script.
 type rand48 uint64
 
@@ -156,7 +116,7 @@ func (v *VM) mathRandom(L *lua.LState) int {
 	low := 1
 	switch count {
 	case 0:
-		return result(L, lua.LNumber(fraction))
+		return Return(L, lua.LNumber(fraction))
 	case 1:
 	case 2:
 		low = CheckInt(L, 1)
@@ -167,14 +127,5 @@ func (v *VM) mathRandom(L *lua.LState) int {
 	if high < low {
 		ArgError(L, count, "interval is empty")
 	}
-	return result(L, lua.LNumber(math.Floor(fraction*float64(int32(high-low+1)))+float64(low)))
-}
-
-// osClock returns the seconds of processor time that the process has used.
-func osClock(L *lua.LState) int {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		Errorf(L, "clock: %v", err)
-	}
-	return result(L, lua.LNumber(usage.Utime.Nano()+usage.Stime.Nano())/1e9)
+	return Return(L, lua.LNumber(math.Floor(fraction*float64(int32(high-low+1)))+float64(low)))
 }

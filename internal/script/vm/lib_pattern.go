@@ -83,7 +83,7 @@ func (v *VM) search(L *lua.LState, positions bool) int {
 		at := strings.Index(subject[from:], source)
 		if at < 0 {
 			v.spend((len(subject) - from) / bytesPerStep)
-			return result(L, lua.LNil)
+			return Return(L, lua.LNil)
 		}
 		v.spend((at + len(source)) / bytesPerStep)
 		return pushAll(L, []lua.LValue{lua.LNumber(from + at + 1), lua.LNumber(from + at + len(source))})
@@ -96,7 +96,7 @@ func (v *VM) search(L *lua.LState, positions bool) int {
 	var count int
 	switch whole, found := m.first(from, to); {
 	case !found:
-		count = result(L, lua.LNil)
+		count = Return(L, lua.LNil)
 	case positions:
 		count = pushAll(L, []lua.LValue{lua.LNumber(whole.Start + 1), lua.LNumber(whole.End)}) + m.pushCaptures(whole, 0)
 	default:
@@ -110,7 +110,7 @@ func (v *VM) stringGmatch(L *lua.LState) int {
 	subject, source, from := CheckString(L, 1), CheckString(L, 2), 0
 	v.Charge(4 * funcBytes)
 	// The upvalues are there for the census to see.
-	return result(L, L.NewClosure(func(L *lua.LState) int {
+	return Return(L, L.NewClosure(func(L *lua.LState) int {
 		m, count := v.borrowMatching(L, subject, source), 0
 		if whole, found := m.first(from, len(subject)); found {
 			from = max(whole.End, whole.Start+1)

@@ -19,7 +19,7 @@ func (v *VM) openString() *lua.LTable {
 		"sub":     v.stringSub,
 		"find":    func(L *lua.LState) int { return v.search(L, true) },
 		"match":   func(L *lua.LState) int { return v.search(L, false) },
-		"len":     func(L *lua.LState) int { return result(L, lua.LNumber(len(CheckString(L, 1)))) },
+		"len":     func(L *lua.LState) int { return Return(L, lua.LNumber(len(CheckString(L, 1)))) },
 		"lower":   v.rewriter(func(text []byte) { flipCase(text, 'A') }),
 		"upper":   v.rewriter(func(text []byte) { flipCase(text, 'a') }),
 		"reverse": v.rewriter(slices.Reverse[[]byte]),
@@ -34,7 +34,7 @@ func (v *VM) rewriter(rewrite func([]byte)) lua.LGFunction {
 		v.Charge(stringBytes + len(text))
 		copied := []byte(text)
 		rewrite(copied)
-		return result(L, lua.LString(copied))
+		return Return(L, lua.LString(copied))
 	}
 }
 
@@ -64,7 +64,7 @@ func between(text string, first, last int) string {
 
 func (v *VM) stringSub(L *lua.LState) int {
 	text := CheckString(L, 1)
-	return result(L, v.newString(between(text, absolute(CheckInteger(L, 2), len(text)), absolute(OptInteger(L, 3, -1), len(text)))))
+	return Return(L, v.newString(between(text, absolute(CheckInteger(L, 2), len(text)), absolute(OptInteger(L, 3, -1), len(text)))))
 }
 
 func (v *VM) stringByte(L *lua.LState) int {
@@ -91,13 +91,13 @@ func (v *VM) stringChar(L *lua.LState) int {
 		}
 		text[i] = byte(code)
 	}
-	return result(L, lua.LString(text))
+	return Return(L, lua.LString(text))
 }
 
 func (v *VM) stringRep(L *lua.LState) int {
 	text, count := CheckString(L, 1), max(CheckInt(L, 2), 0)
 	v.Charge(stringBytes + min(len(text), 1<<31)*count)
-	return result(L, lua.LString(strings.Repeat(text, count)))
+	return Return(L, lua.LString(strings.Repeat(text, count)))
 }
 
 // stringDump gives only the header of a binary chunk. As in Redis, nothing can load one.
@@ -105,5 +105,5 @@ func stringDump(L *lua.LState) int {
 	if CheckFunction(L, 1).IsG {
 		Errorf(L, "unable to dump given function")
 	}
-	return result(L, lua.LString("\x1bLuaQ\x00\x01\x04\x08\x04\x08\x00"))
+	return Return(L, lua.LString("\x1bLuaQ\x00\x01\x04\x08\x04\x08\x00"))
 }

@@ -27,17 +27,16 @@ const (
 // plain call, which takes no Go stack. Loops and functions start by paying their cost.
 type lowering struct {
 	*code
-	proto   *lua.FunctionProto
-	pc      int // In the compiled function.
-	helpers map[lua.LValue]int
-	jumps   []jump
+	proto    *lua.FunctionProto
+	pc       int // In the compiled function.
+	helpers  map[lua.LValue]int
+	jumps    []jump
+	isTarget []bool // By compiled instruction.
 	// definitions are those of the last instruction, if it was an OP_CLOSURE that the next may join.
 	definitions *[]definition
 }
 
 type jump struct{ from, to int }
-
-type cost struct{ steps, bytes int }
 
 func (u *unit) lower(f *compile.Function) *lua.FunctionProto {
 	l := lowering{code: &code{unit: u, function: f}, helpers: map[lua.LValue]int{}, proto: &lua.FunctionProto{
@@ -66,7 +65,7 @@ func (u *unit) lower(f *compile.Function) *lua.FunctionProto {
 	if l.proto.Constants = append(l.proto.Constants, l.code); len(l.proto.Constants) > maxWide {
 		l.fail("constant table overflow")
 	}
-	u.bytes += 512 + 24*(len(l.proto.Code)+len(f.Code)) + 96*len(l.proto.Constants) + 48*len(f.Locals)
+	u.bytes += 512 + 24*(len(l.proto.Code)+len(f.Code)) + 96*len(l.proto.Constants) + 48*(len(f.Locals)+len(l.globalReads))
 	return l.proto
 }
 
@@ -80,16 +79,16 @@ func (l *lowering) body() {
 		l.pay(entry)
 	}
 	starts := make([]int, len(l.function.Code))
-	isTarget := make([]bool, len(l.function.Code))
+	l.isTarget = make([]bool, len(l.function.Code))
 	for _, in := range l.function.Code {
 		switch int(in.Op) {
 		case lua.OP_JMP, lua.OP_FORPREP, lua.OP_FORLOOP, lua.OP_TFORLOOP:
-			isTarget[in.B] = true
+			l.isTarget[in.B] = true
 		}
 	}
 	for pc, in := range l.function.Code {
 		l.pc, starts[pc] = pc, len(l.proto.Code)
-		if isTarget[pc] || int(in.Op) != lua.OP_CLOSURE {
+		if l.isTarget[pc] || int(in.Op) != lua.OP_CLOSURE {
 			l.definitions = nil
 		}
 		if loop, ok := loops[pc]; ok {
@@ -106,55 +105,13 @@ func (l *lowering) body() {
 	}
 }
 
-// costs returns the most that one pass can take through the function, and through
-// each loop by its first instruction. A short function that can neither call nor
-// allocate costs nothing.
-func costs(f *compile.Function) (entry cost, loops map[int]cost) {
-	before := make([]cost, len(f.Code))
-	loops = map[int]cost{}
-	calls := false
-	for pc, in := range f.Code {
-		before[pc] = entry
-		entry.steps++
-		switch int(in.Op) {
-		case lua.OP_NEWTABLE:
-			entry.bytes += tableBytes + int(in.B)*slotBytes
-		case lua.OP_CLOSURE:
-			entry.bytes += funcBytes * (1 + len(f.Functions[in.B].Upvalues))
-		case lua.OP_VARARG:
-			entry.steps += varargSteps
-		case lua.OP_CALL, lua.OP_TAILCALL:
-			calls = true
-		case lua.OP_JMP, lua.OP_FORLOOP, lua.OP_TFORLOOP:
-			if start := int(in.B); start <= pc {
-				loops[start] = cost{entry.steps - before[start].steps + 4, entry.bytes - before[start].bytes}
-			}
-			calls = calls || int(in.Op) == lua.OP_TFORLOOP
-		}
-	}
-	if calls || f.NeedsArg || entry.steps > 64 {
-		entry.bytes += frameBytes + f.Registers*valueBytes
-	}
-	return entry, loops
-}
-
-func (l *lowering) pay(c cost) {
-	v, keepsArguments := l.vm, l.function.Variadic && len(l.proto.Code) == 0
-	l.callHelper(newHelper(func(L *lua.LState) int {
-		extra := 0
-		if keepsArguments {
-			extra = stateOf(L).currentFrame.Parent.NArgs
-		}
-		v.reserve(c.bytes + extra*slotBytes)
-		v.spend(c.steps + extra)
-		return 0
-	}), 0, 0)
-}
-
 func (l *lowering) instruction(op, a, b, c int) {
 	h := &l.vm.helpers
 	switch op {
-	case lua.OP_LOADK, lua.OP_GETGLOBAL:
+	case lua.OP_LOADK:
+		l.emit(op, a, b, 0)
+	case lua.OP_GETGLOBAL:
+		l.noteGlobalRead(a, b)
 		l.emit(op, a, b, 0)
 	case lua.OP_GETTABLE:
 		if l.isName(c) {
@@ -301,8 +258,10 @@ func (l *lowering) jump(op, a, target int) {
 	l.emit(op, a, 0, 0)
 }
 
-// emit takes a wide operand as b, with c zero.
-func (l *lowering) emit(op, a, b, c int) { l.word(uint32(op<<26 | a<<18 | c<<9 | b&maxWide)) }
+// encode takes a wide operand as b, with c zero.
+func encode(op, a, b, c int) uint32 { return uint32(op<<26 | a<<18 | c<<9 | b&maxWide) }
+
+func (l *lowering) emit(op, a, b, c int) { l.word(encode(op, a, b, c)) }
 
 func (l *lowering) word(word uint32) {
 	l.proto.Code = append(l.proto.Code, word)

@@ -76,6 +76,22 @@ func parseDigits(text string) (float64, bool) {
 	return float64(whole), true
 }
 
+// parseUnsigned is C's strtoul, with spaces around it.
+func parseUnsigned(text string, base int) (float64, bool) {
+	text, sign := cutSign(strings.Trim(BeforeNUL(text), spaces))
+	if base == 16 && hasHexPrefix(text) {
+		text = text[2:]
+	}
+	whole, err := strconv.ParseUint(text, base, 64)
+	if err != nil {
+		return math.MaxUint64, whole == math.MaxUint64
+	}
+	if sign < 0 {
+		whole = -whole
+	}
+	return float64(whole), true
+}
+
 func cutSign(text string) (rest string, sign float64) {
 	if rest, negative := strings.CutPrefix(text, "-"); negative {
 		return rest, -1

@@ -19,7 +19,7 @@ func newHelper(fn lua.LGFunction) *lua.LFunction { return &lua.LFunction{IsG: tr
 func (v *VM) openOperators(stringLibrary *lua.LTable) {
 	v.helpers = helpers{
 		set: newHelper(func(L *lua.LState) int {
-			args := arguments(L)
+			args := Arguments(L)
 			v.assign(L, args[0], args[1], args[2])
 			return 0
 		}),
@@ -41,13 +41,13 @@ func (v *VM) openOperators(stringLibrary *lua.LTable) {
 		forStrings.RawSetString(event, v.arithmeticHelper(op, event))
 	}
 	for event, fn := range map[string]lua.LGFunction{
-		"__index": func(L *lua.LState) int { return result(L, v.Index(L, L.Get(1), L.Get(2))) },
-		"__lt":    func(L *lua.LState) int { return result(L, lua.LBool(v.less(L, L.Get(1), L.Get(2)))) },
+		"__index": func(L *lua.LState) int { return Return(L, v.Index(L, L.Get(1), L.Get(2))) },
+		"__lt":    func(L *lua.LState) int { return Return(L, lua.LBool(v.less(L, L.Get(1), L.Get(2)))) },
 		"__le":    v.lessOrEqual,
 		"__call":  v.callTable,
 		"__eq": func(L *lua.LState) int {
 			equal, _ := v.relate(L, "__eq", L.Get(1), L.Get(2))
-			return result(L, lua.LBool(equal))
+			return Return(L, lua.LBool(equal))
 		},
 	} {
 		forTables.RawSetString(event, newHelper(fn))
@@ -119,7 +119,7 @@ func (v *VM) settle(L *lua.LState) int {
 }
 
 func forBounds(L *lua.LState) int {
-	args := arguments(L)
+	args := Arguments(L)
 	for i, what := range [...]string{"initial value", "limit", "step"} {
 		if args[i].Type() != lua.LTNumber {
 			number, ok := ToNumber(args[i])
@@ -152,18 +152,18 @@ func arithmetic(op int, a, b float64) float64 {
 
 func (v *VM) arithmeticHelper(op int, event string) *lua.LFunction {
 	return newHelper(func(L *lua.LState) int {
-		args := arguments(L)
+		args := Arguments(L)
 		a, b := args[0], args[len(args)-1]
 		if x, ok := ToNumber(a); ok {
 			if y, ok := ToNumber(b); ok {
-				return result(L, lua.LNumber(arithmetic(op, x, y)))
+				return Return(L, lua.LNumber(arithmetic(op, x, y)))
 			}
 		}
 		handler := v.eitherMetamethod(a, b, event)
 		if isNil(handler) {
 			arithmeticError(L, a, b)
 		}
-		return result(L, v.apply(L, handler, a, b))
+		return Return(L, v.apply(L, handler, a, b))
 	})
 }
 
@@ -177,7 +177,7 @@ func (v *VM) eitherMetamethod(a, b lua.LValue, event string) lua.LValue {
 // concat joins from the right: each run of strings and numbers at once, and the
 // rest by metamethod.
 func (v *VM) concat(L *lua.LState) int {
-	args := arguments(L)
+	args := Arguments(L)
 	first := args[len(args)-1]
 	copy(args[1:], args)
 	args[0] = first
@@ -198,10 +198,10 @@ func (v *VM) concat(L *lua.LState) int {
 			operandError(L, "concatenate", a, count-2)
 		}
 		joined := v.apply(L, handler, a, b)
-		args = arguments(L)
+		args = Arguments(L)
 		args[count-2], count = joined, count-1
 	}
-	return result(L, args[0])
+	return Return(L, args[0])
 }
 
 // join takes only strings and numbers.
@@ -267,7 +267,7 @@ func (v *VM) lessOrEqual(L *lua.LState) int {
 	if !shared {
 		holds = !v.less(L, b, a)
 	}
-	return result(L, lua.LBool(holds))
+	return Return(L, lua.LBool(holds))
 }
 
 func (v *VM) callTable(L *lua.LState) int {
@@ -278,11 +278,4 @@ func (v *VM) callTable(L *lua.LState) int {
 	L.Insert(handler, 1)
 	v.Call(L, L.GetTop()-1, lua.MultRet)
 	return L.GetTop()
-}
-
-func pushAll(L *lua.LState, values []lua.LValue) int {
-	for _, value := range values {
-		L.Push(value)
-	}
-	return len(values)
 }

@@ -67,6 +67,7 @@ func New(options Options) *VM {
 	v.openOperators(v.openString())
 	v.openTable()
 	v.openMath()
+	v.openOS()
 	v.openCoroutine()
 	v.SetReadOnly(v.strictMeta, true)
 	v.MakeStrict(v.Globals)

@@ -42,7 +42,12 @@ type Instruction struct {
 type Local struct {
 	Name       string
 	Start, End int
+	// Of its mentions in the source, peeks are those that only subscript it or take its length.
+	mentions, peeks int
 }
+
+// Escapes reports whether the variable's value may be put anywhere else.
+func (l Local) Escapes() bool { return l.mentions > l.peeks }
 
 // Upvalue is a variable of an enclosing function.
 type Upvalue struct {

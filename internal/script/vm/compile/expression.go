@@ -79,10 +79,12 @@ func (p *parser) unary(symbol string, o *operand) {
 		return
 	}
 	if symbol != "not" {
-		op, register := lua.OP_UNM, p.inRegister(o)
+		op := lua.OP_UNM
 		if symbol == "#" {
 			op = lua.OP_LEN
+			p.notePeek(o)
 		}
+		register := p.inRegister(o)
 		p.release(register)
 		o.become(pending, p.emit(op, 0, register, 0))
 		return
@@ -194,6 +196,7 @@ func (p *parser) suffixed() operand {
 		case ".":
 			o = p.field(o)
 		case "[":
+			p.notePeek(&o)
 			table := p.inRegister(&o)
 			o = operand{kind: element, index: table, key: p.subscript()}
 		case ":":

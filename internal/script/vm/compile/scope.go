@@ -141,7 +141,7 @@ func (p *parser) resolve(s *scope, name string) (operand, bool) {
 	}
 	for register, index := range slices.Backward(s.visible) {
 		if s.Locals[index].Name == name {
-			if s != p.scope {
+			if s.Locals[index].mentions++; s != p.scope {
 				s.markCaptured(register)
 			}
 			return operand{kind: local, index: register}, true
@@ -159,6 +159,13 @@ func (p *parser) resolve(s *scope, name string) (operand, bool) {
 		s.Upvalues = append(s.Upvalues, wanted)
 	}
 	return operand{kind: upvalue, index: index}, true
+}
+
+// notePeek says that an operand is about to be subscripted or measured.
+func (s *scope) notePeek(o *operand) {
+	if o.kind == local {
+		s.Locals[s.visible[o.index]].peeks++
+	}
 }
 
 func (s *scope) markCaptured(register int) {

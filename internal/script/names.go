@@ -1,0 +1,30 @@
+package script
+
+import (
+	"strings"
+
+	"github.com/redpoll/redpoll/internal/engine"
+)
+
+const errBadName engine.Error = "ERR Library names can only contain letters, numbers, or underscores(_) and must be at least one character long"
+
+// isName reports whether a library or a function may be so called.
+func isName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
+	})
+}
+
+// appendLower folds ASCII letters only.
+func appendLower[Text string | []byte](dst []byte, text Text) []byte {
+	for i := range len(text) {
+		c := text[i]
+		if c-'A' < 26 {
+			c += 'a' - 'A'
+		}
+		dst = append(dst, c)
+	}
+	return dst
+}
+
+func lower(text string) string { return string(appendLower(nil, text)) }

@@ -87,7 +87,7 @@ func (s *space) confirm(c *engine.Call, name []byte, named bool) {
 	c.Reply.Push(3)
 	c.Reply.String(c.Command.Name)
 	c.Reply.BulkOrNull(name, named)
-	if s.counter(c.Client) == &counts.Shards {
+	if s.kind == shardKind {
 		c.Reply.Count(counts.Shards)
 	} else {
 		c.Reply.Count(counts.Channels + counts.Patterns)

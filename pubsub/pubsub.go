@@ -6,12 +6,8 @@ package pubsub
 
 import (
 	"iter"
-	"strconv"
-
-	"github.com/tidwall/redcon"
 
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/glob"
 )
 
 // A Hub holds the subscriptions of one server. The engine's lock guards it.
@@ -24,16 +20,11 @@ type Hub struct {
 
 // New registers the pub/sub commands with an engine, and publishes its keyspace events.
 func New(e *engine.Engine) *Hub {
-	h := &Hub{
-		engine:   e,
-		channels: newSpace("message", func(c *engine.Client) *int { return &c.Subscriptions.Channels }),
-		patterns: newSpace("pmessage", func(c *engine.Client) *int { return &c.Subscriptions.Patterns }),
-		shards:   newSpace("smessage", func(c *engine.Client) *int { return &c.Subscriptions.Shards }),
-	}
+	h := &Hub{engine: e, channels: newSpace(channelKind), patterns: newSpace(patternKind), shards: newSpace(shardKind)}
 	e.Commands.Register(engine.GroupPubSub, h.commands())
 	e.OnKeyEvent = h.notify
 	e.OnReset(func(c *engine.Client) {
-		for _, s := range []*space{&h.channels, &h.patterns, &h.shards} {
+		for _, s := range h.spaces() {
 			for _, name := range s.namesOf(c) {
 				s.remove(c, name)
 			}
@@ -41,6 +32,8 @@ func New(e *engine.Engine) *Hub {
 	})
 	return h
 }
+
+func (h *Hub) spaces() []*space { return []*space{&h.channels, &h.patterns, &h.shards} }
 
 // Counts returns how many channels, patterns and shard channels have subscribers.
 func (h *Hub) Counts() (channels, patterns, shards int) {
@@ -50,57 +43,12 @@ func (h *Hub) Counts() (channels, patterns, shards int) {
 // Subscriptions yields the names that a client listens to, and whether each is a pattern.
 func (h *Hub) Subscriptions(c *engine.Client) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
-		for _, s := range []*space{&h.channels, &h.patterns, &h.shards} {
+		for _, s := range h.spaces() {
 			for name := range s.places[c] {
-				if !yield(name, s == &h.patterns) {
+				if !yield(name, s.kind == patternKind) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// publish returns the number of deliveries.
-func (h *Hub) publish(channel, message []byte) int {
-	deliveries := h.deliver(&h.channels, h.channels.topics[string(channel)], channel, message)
-	for _, t := range h.patterns.list {
-		if glob.Match(t.name, channel) {
-			deliveries += h.deliver(&h.patterns, t, channel, message)
-		}
-	}
-	return deliveries
-}
-
-// deliver encodes a message once for all the subscribers of a topic, which may be nil.
-func (h *Hub) deliver(s *space, t *topic, channel, message []byte) (deliveries int) {
-	const maxCopiedBytes = 4 << 10
-	if t == nil {
-		return 0
-	}
-	head := redcon.AppendBulkString(redcon.AppendArray(h.head[:0], 3), s.messageType)
-	if s == &h.patterns {
-		head[1] = '4'
-		head = redcon.AppendBulk(head, t.name)
-	}
-	head = redcon.AppendBulk(head, channel)
-	parts := [][]byte{nil, message, []byte("\r\n")}
-	if len(message) <= maxCopiedBytes {
-		head, parts = redcon.AppendBulk(head, message), parts[:1]
-	} else {
-		head = append(strconv.AppendInt(append(head, '$'), int64(len(message)), 10), "\r\n"...)
-	}
-	if parts[0] = head; cap(head) <= 4*maxCopiedBytes {
-		h.head = head
-	}
-	for _, c := range t.subscribers {
-		if c.Closing() {
-			continue
-		}
-		if head[0] = '*'; c.Reply.RESP3 {
-			head[0] = '>'
-		}
-		c.Push(parts...)
-		deliveries++
-	}
-	return deliveries
 }

@@ -7,11 +7,17 @@ import (
 	"github.com/redpoll/redpoll/internal/engine"
 )
 
-// A space is one kind of subscription.
-type space struct {
-	messageType string
-	counter     func(*engine.Client) *int
+type kind uint8
 
+const (
+	channelKind kind = iota
+	patternKind
+	shardKind
+)
+
+// A space holds the subscriptions of one kind.
+type space struct {
+	kind   kind
 	topics map[string]*topic
 	list   []*topic // the same, quick to walk
 	// places holds each client's position among the subscribers of each of its topics.
@@ -25,11 +31,19 @@ type topic struct {
 	position    int // in space.list
 }
 
-func newSpace(messageType string, counter func(*engine.Client) *int) space {
-	return space{
-		messageType: messageType, counter: counter,
-		topics: map[string]*topic{}, places: map[*engine.Client]map[string]int{},
+func newSpace(k kind) space {
+	return space{kind: k, topics: map[string]*topic{}, places: map[*engine.Client]map[string]int{}}
+}
+
+// counter returns where a client counts its subscriptions of this kind.
+func (s *space) counter(c *engine.Client) *int {
+	switch s.kind {
+	case patternKind:
+		return &c.Subscriptions.Patterns
+	case shardKind:
+		return &c.Subscriptions.Shards
 	}
+	return &c.Subscriptions.Channels
 }
 
 func (s *space) namesOf(c *engine.Client) []string { return slices.Sorted(maps.Keys(s.places[c])) }

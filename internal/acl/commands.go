@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 func (r *Registry) commands() []engine.Command {
@@ -43,15 +44,9 @@ func (r *Registry) commands() []engine.Command {
 	}}}
 }
 
-func replyStrings(c *engine.Call, texts ...string) {
-	for _, text := range texts {
-		c.Reply.String(text)
-	}
-}
-
 func replyList(c *engine.Call, texts []string) error {
 	c.Reply.Array(len(texts))
-	replyStrings(c, texts...)
+	c.Reply.Strings(texts...)
 	return nil
 }
 
@@ -127,9 +122,9 @@ func (r *Registry) getUser(c *engine.Call) error {
 	c.Reply.Map(6)
 	c.Reply.String("flags")
 	c.Reply.Set(len(flags))
-	replyStrings(c, append(flags, "passwords")...)
+	c.Reply.Strings(append(flags, "passwords")...)
 	c.Reply.Array(len(hashes))
-	replyStrings(c, hashes...)
+	c.Reply.Strings(hashes...)
 	selectors[0].reply(c)
 	c.Reply.String("selectors")
 	c.Reply.Array(len(selectors) - 1)
@@ -141,7 +136,7 @@ func (r *Registry) getUser(c *engine.Call) error {
 }
 
 func (s *selector) reply(c *engine.Call) {
-	replyStrings(c, "commands", strings.Join(s.commandRules, " "),
+	c.Reply.Strings("commands", strings.Join(s.commandRules, " "),
 		"keys", strings.Join(s.keyRules(toShow), " "), "channels", strings.Join(s.channelRules(), " "))
 }
 
@@ -189,7 +184,7 @@ func listCategory(c *engine.Call) error {
 	case len(c.Args) > 3:
 		return c.SubcommandError()
 	}
-	category := findCategory(lower(string(c.Args[2])))
+	category := findCategory(resp.Lower(string(c.Args[2])))
 	if category == 0 {
 		return engine.Error("ERR Unknown category '" + engine.Quote(c.Args[2], engine.QuoteBytes) + "'")
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/resp"
 	"github.com/redpoll/redpoll/internal/wholefile"
 )
 
@@ -85,7 +86,7 @@ func (r *Registry) parseFile(name, text string) (map[string]*profile, error) {
 			continue
 		}
 		before := len(faults)
-		if len(words) < 2 || lower(words[0]) != "user" {
+		if len(words) < 2 || resp.Lower(words[0]) != "user" {
 			faults = append(faults, fmt.Sprintf("%s:%d should start with user keyword followed by the username. ", name, number))
 		} else if err := r.declare(profiles, words[1:]); errors.Is(err, errDuplicate) {
 			faults = append(faults, fmt.Sprintf("WARNING: Duplicate user %s found on line %d. ", quote(words[1]), number))

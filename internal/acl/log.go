@@ -111,9 +111,9 @@ func (e *logEntry) reply(c *engine.Call) {
 	}
 	c.Reply.Map(10)
 	number("count", e.count)
-	replyStrings(c, "reason", e.reason.String(), "context", string(e.context), "object", e.object, "username", e.username, "age-seconds")
+	c.Reply.Strings("reason", e.reason.String(), "context", string(e.context), "object", e.object, "username", e.username, "age-seconds")
 	c.Reply.Double(float64(c.Engine.Now().UnixMilli()-e.updated) / 1000)
-	replyStrings(c, "client-info", e.client)
+	c.Reply.Strings("client-info", e.client)
 	number("entry-id", e.id)
 	number("timestamp-created", e.created)
 	number("timestamp-last-updated", e.updated)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // A selector is a set of commands, and the keys and channels that they may be used on.
@@ -40,43 +41,13 @@ func (s *selector) clone() *selector {
 	return &c
 }
 
-// A ruleError says what is wrong with a rule, in Redis's words, without quoting it.
-type ruleError string
-
-func (e ruleError) Error() string { return string(e) }
-
-const (
-	errSyntax         ruleError = "Syntax error"
-	errNestedArgument ruleError = "Allowing first-arg of a subcommand is not supported"
-	errAfterAllKeys   ruleError = "Adding a pattern after the * pattern (or the 'allkeys' flag) is not valid and does not have any effect. " +
-		"Try 'resetkeys' to start with an empty list of patterns"
-	errAfterAllChannels ruleError = "Adding a pattern after the * pattern (or the 'allchannels' flag) is not valid and does not have any effect. " +
-		"Try 'resetchannels' to start with an empty list of channels"
-)
-
-// An unknownName is a rule that names no command or category.
-type unknownName string
-
-func (unknownName) Error() string { return "Unknown command or category name in ACL" }
-
 const spaces = " \t\n\v\f\r"
 
 func hasSpace(text string) bool { return strings.ContainsAny(text, spaces+"\x00") }
 
-// lower leaves all but ASCII letters alone.
-func lower(text string) string {
-	folded := []byte(text)
-	for i, c := range folded {
-		if 'A' <= c && c <= 'Z' {
-			folded[i] += 'a' - 'A'
-		}
-	}
-	return string(folded)
-}
-
 // apply follows one rule. Those about databases are taken only from a file.
 func (s *selector) apply(rule string, stored bool) error {
-	switch word := lower(rule); {
+	switch word := resp.Lower(rule); {
 	case word == "allkeys", word == "~*", word == "resetkeys":
 		s.allKeys, s.keys = word != "resetkeys", patterns{}
 	case word == "allchannels", word == "&*", word == "resetchannels":
@@ -111,7 +82,7 @@ func (s *selector) addKeys(rule string) error {
 	grants := read | write
 	if letters != "" {
 		grants = 0
-		for _, letter := range lower(letters[1:]) {
+		for _, letter := range resp.Lower(letters[1:]) {
 			switch letter {
 			case 'r':
 				grants |= read
@@ -151,7 +122,7 @@ func (s *selector) resetCommands(allow bool) {
 }
 
 func (s *selector) changeCommands(rule string) error {
-	name, allow := lower(rule[1:]), rule[0] == '+'
+	name, allow := resp.Lower(rule[1:]), rule[0] == '+'
 	command, bar := s.catalogue.byName[name], strings.LastIndexByte(name, '|')
 	known := true
 	switch {

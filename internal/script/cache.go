@@ -4,6 +4,8 @@ import (
 	"container/list"
 	"crypto/sha1"
 	"encoding/hex"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 const (
@@ -38,7 +40,7 @@ func (c *cache) findDigest(name []byte) *cachedScript {
 	if s := c.byDigest[string(name)]; s != nil || len(name) != digestBytes {
 		return s
 	}
-	return c.byDigest[string(appendLower(make([]byte, 0, digestBytes), name))]
+	return c.byDigest[string(resp.AppendLower(make([]byte, 0, digestBytes), name))]
 }
 
 // add returns how many scripts made way.

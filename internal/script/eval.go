@@ -1,13 +1,11 @@
 package script
 
-import (
-	"github.com/redpoll/redpoll/internal/engine"
-)
+import "github.com/redpoll/redpoll/internal/engine"
 
 const errNoScript engine.Error = "NOSCRIPT No matching script. Please use EVAL."
 
-// runner declares a command that runs a script or a function.
-func runner(name, since, subject, summary string, readOnly bool, run func(*engine.Call) error, flags func([][]byte) engine.ScriptFlags) engine.Command {
+// runCommand declares a command that runs a script or a function.
+func runCommand(name, since, subject, summary string, readOnly bool, run func(*engine.Call) error, flags func([][]byte) engine.ScriptFlags) engine.Command {
 	command := engine.Command{
 		Name: name, Arity: -3, Run: run, ScriptFlags: flags,
 		Flags: engine.NoScript | engine.Stale | engine.SkipMonitor | engine.NoMandatoryKeys | engine.Scripted,
@@ -27,10 +25,10 @@ const tipKill = "request_policy:all_shards response_policy:one_succeeded"
 
 func (h *Host) scriptCommands() []engine.Command {
 	return []engine.Command{
-		runner("eval", "2.6.0", "script", "Runs a Lua script as one atomic unit.", false, h.eval, h.flagsOfBody),
-		runner("eval_ro", "7.0.0", "script", "Runs a Lua script that may not write.", true, h.eval, h.flagsOfBody),
-		runner("evalsha", "2.6.0", "sha1", "Runs the cached script that has a digest.", false, h.evalSHA, h.flagsOfDigest),
-		runner("evalsha_ro", "7.0.0", "sha1", "Runs a cached script that may not write.", true, h.evalSHA, h.flagsOfDigest),
+		runCommand("eval", "2.6.0", "script", "Runs a Lua script as one atomic unit.", false, h.eval, h.flagsOfBody),
+		runCommand("eval_ro", "7.0.0", "script", "Runs a Lua script that may not write.", true, h.eval, h.flagsOfBody),
+		runCommand("evalsha", "2.6.0", "sha1", "Runs the cached script that has a digest.", false, h.evalSHA, h.flagsOfDigest),
+		runCommand("evalsha_ro", "7.0.0", "sha1", "Runs a cached script that may not write.", true, h.evalSHA, h.flagsOfDigest),
 		{Name: "script", Arity: -2, Since: "2.6.0", Summary: "Manages the cache of scripts, and the one that runs.", Subcommands: []engine.Command{
 			{Name: "load", Arity: 3, Flags: engine.NoScript | engine.Stale, Run: h.scriptLoad, Tips: engine.TipAllNodes,
 				Since: "2.6.0", Syntax: "script", Summary: "Compiles and keeps a script, and gives its digest."},

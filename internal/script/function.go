@@ -19,8 +19,8 @@ func (h *Host) functionCommands() []engine.Command {
 		adds    = removes | engine.DenyOOM
 	)
 	return []engine.Command{
-		runner("fcall", since, "function", "Runs a library's function as one atomic unit.", false, h.fcall, h.flagsOfFunction),
-		runner("fcall_ro", since, "function", "Runs a function that is flagged no-writes.", true, h.fcall, h.flagsOfFunction),
+		runCommand("fcall", since, "function", "Runs a library's function as one atomic unit.", false, h.fcall, h.flagsOfFunction),
+		runCommand("fcall_ro", since, "function", "Runs a function that is flagged no-writes.", true, h.fcall, h.flagsOfFunction),
 		{Name: "function", Arity: -2, Since: since, Summary: "Manages the libraries of functions.", Subcommands: []engine.Command{
 			{Name: "load", Arity: -3, Flags: adds, Run: h.functionLoad, Tips: engine.TipAllShards,
 				Since: since, Syntax: "[REPLACE] function-code", Summary: "Adds a library, and gives its name."},
@@ -136,23 +136,17 @@ func (h *Host) functionList(c *engine.Call) error {
 	return nil
 }
 
-func writeStrings(w *resp.Writer, texts ...string) {
-	for _, text := range texts {
-		w.String(text)
-	}
-}
-
 func (l *library) describe(w *resp.Writer, withCode bool) {
 	if withCode {
 		w.Map(4)
 	} else {
 		w.Map(3)
 	}
-	writeStrings(w, "library_name", l.name, "engine", engineName, "functions")
+	w.Strings("library_name", l.name, "engine", engineName, "functions")
 	w.Array(len(l.functions))
 	for _, f := range l.functions {
 		w.Map(3)
-		writeStrings(w, "name", f.name, "description")
+		w.Strings("name", f.name, "description")
 		w.BulkOrNull([]byte(f.description), f.described)
 		w.String("flags")
 		flags := f.declared.names()
@@ -162,7 +156,7 @@ func (l *library) describe(w *resp.Writer, withCode bool) {
 		}
 	}
 	if withCode {
-		writeStrings(w, "library_code", l.source)
+		w.Strings("library_code", l.source)
 	}
 }
 
@@ -224,7 +218,7 @@ func (h *Host) functionStats(c *engine.Call) error {
 		w.Null()
 	} else {
 		w.Map(3)
-		writeStrings(w, "name", h.forFunctions.running.name, "command")
+		w.Strings("name", h.forFunctions.running.name, "command")
 		w.Array(len(h.forFunctions.request))
 		for _, arg := range h.forFunctions.request {
 			w.Bulk(arg)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 const (
@@ -42,7 +43,7 @@ func (c *catalogue) add(l *library, replace bool) error {
 		return errLibraryExists(l.name)
 	}
 	for _, f := range l.functions {
-		if other := c.functions[lower(f.name)]; other != nil && other.library != old {
+		if other := c.functions[resp.Lower(f.name)]; other != nil && other.library != old {
 			return engine.Error("ERR Function " + f.name + " already exists")
 		}
 	}
@@ -52,7 +53,7 @@ func (c *catalogue) add(l *library, replace bool) error {
 	c.byName[l.name] = l
 	c.bytes += l.bytes
 	for _, f := range l.functions {
-		c.functions[lower(f.name)] = f
+		c.functions[resp.Lower(f.name)] = f
 	}
 	return nil
 }
@@ -70,7 +71,7 @@ func (c *catalogue) remove(name string) bool {
 	delete(c.byName, name)
 	c.bytes -= l.bytes
 	for _, f := range l.functions {
-		delete(c.functions, lower(f.name))
+		delete(c.functions, resp.Lower(f.name))
 	}
 	return true
 }
@@ -96,7 +97,7 @@ func (c *catalogue) findFunction(name []byte) *function {
 	if f := c.functions[string(name)]; f != nil {
 		return f
 	}
-	return c.functions[string(appendLower(make([]byte, 0, 64), name))]
+	return c.functions[string(resp.AppendLower(make([]byte, 0, 64), name))]
 }
 
 func (c *catalogue) sorted() (libraries []*library) {

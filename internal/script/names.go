@@ -14,17 +14,3 @@ func isName(name string) bool {
 		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 	})
 }
-
-// appendLower folds ASCII letters only.
-func appendLower[Text string | []byte](dst []byte, text Text) []byte {
-	for i := range len(text) {
-		c := text[i]
-		if c-'A' < 26 {
-			c += 'a' - 'A'
-		}
-		dst = append(dst, c)
-	}
-	return dst
-}
-
-func lower(text string) string { return string(appendLower(nil, text)) }

@@ -6,6 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/resp"
 	"github.com/redpoll/redpoll/internal/script/codec"
 	"github.com/redpoll/redpoll/internal/script/vm"
 )
@@ -107,7 +108,7 @@ func (in *interpreter) readNamedArguments(f *function, argument lua.LValue) {
 		if !ok {
 			in.raise("named argument key given to redis.register_function is not a string")
 		}
-		switch lower(name) {
+		switch resp.Lower(name) {
 		case "function_name":
 			f.name, named = in.textArgument(value, "function_name argument given to"), true
 		case "description":
@@ -135,7 +136,7 @@ func (in *interpreter) flagsArgument(value lua.LValue) (flags declaredFlags) {
 	}
 	for i := 1; vm.GetInt(names, i) != lua.LNil; i++ {
 		in.Tick()
-		if name, _ := vm.ToString(vm.GetInt(names, i)); !flags.add(lower(name)) {
+		if name, _ := vm.ToString(vm.GetInt(names, i)); !flags.add(resp.Lower(name)) {
 			in.raise("unknown flag given")
 		}
 	}

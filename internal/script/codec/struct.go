@@ -108,14 +108,6 @@ func readInteger(data string, bigEndian bool) (value uint64) {
 	return value
 }
 
-// toUnsigned converts as C does on x86-64.
-func toUnsigned(number float64) uint64 {
-	if number >= 1<<63 {
-		return uint64(vm.Truncate(number-1<<63)) ^ 1<<63
-	}
-	return uint64(vm.Truncate(number))
-}
-
 func (s structs) pack(L *lua.LState) int {
 	defer s.reset()
 	l, arg := s.layout(L), 2
@@ -127,7 +119,7 @@ func (s structs) pack(L *lua.LState) int {
 		var bits uint64
 		switch option {
 		case 'b', 'B', 'h', 'H', 'l', 'L', 'T', 'i', 'I':
-			bits = toUnsigned(vm.CheckNumber(L, arg))
+			bits = vm.TruncateUnsigned(vm.CheckNumber(L, arg))
 		case 'f':
 			bits = uint64(math.Float32bits(float32(vm.CheckNumber(L, arg))))
 		case 'd':
@@ -218,7 +210,7 @@ func popSize(L *lua.LState, base int) uint64 {
 		vm.Errorf(L, "format 'c0' needs a previous size")
 	}
 	L.Pop(1)
-	return toUnsigned(size)
+	return vm.TruncateUnsigned(size)
 }
 
 func (s structs) size(L *lua.LState) int {

@@ -1,10 +1,6 @@
 package vm
 
-import (
-	"math"
-
-	lua "github.com/yuin/gopher-lua"
-)
+import lua "github.com/yuin/gopher-lua"
 
 // ArgError throws "bad argument #n to 'f' (message)", like luaL_argerror.
 func ArgError(L *lua.LState, n int, message string) {
@@ -100,14 +96,6 @@ func HasRoom(L *lua.LState, n int) bool { return n <= maxValues-L.GetTop() }
 
 // Discarded reports whether the caller of the running Go function wants no results.
 func Discarded(L *lua.LState) bool { return stateOf(L).currentFrame.NRet == 0 }
-
-// Truncate converts as C does on x86-64, where all that does not fit becomes the least integer.
-func Truncate(number float64) int64 {
-	if number >= -(1<<63) && number < 1<<63 {
-		return int64(number)
-	}
-	return math.MinInt64
-}
 
 // isNil is quicker than comparing two interfaces.
 func isNil(value lua.LValue) bool {

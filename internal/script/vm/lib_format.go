@@ -117,8 +117,8 @@ func (d directive) integer(number float64) string {
 		if prefix = d.sign(int64(whole) < 0); prefix == "-" {
 			whole = -whole
 		}
-	} else if number >= 1<<63 {
-		whole = uint64(Truncate(number-(1<<63))) ^ 1<<63
+	} else {
+		whole = TruncateUnsigned(number)
 	}
 	switch d.verb {
 	case 'o':

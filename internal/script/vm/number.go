@@ -106,6 +106,22 @@ func isNaNPayload(text string) bool {
 	return text == "" || text[0] == '(' && strings.TrimLeft(text[1:], word) == ")"
 }
 
+// Truncate converts as C does on x86-64, where all that does not fit becomes the least integer.
+func Truncate(number float64) int64 {
+	if number >= -(1<<63) && number < 1<<63 {
+		return int64(number)
+	}
+	return math.MinInt64
+}
+
+// TruncateUnsigned is the same for C's unsigned integers.
+func TruncateUnsigned(number float64) uint64 {
+	if number >= 1<<63 {
+		return uint64(Truncate(number-1<<63)) ^ 1<<63
+	}
+	return uint64(Truncate(number))
+}
+
 // ToNumber converts a number, or a string that spells one.
 func ToNumber(value lua.LValue) (float64, bool) {
 	switch value := value.(type) {

@@ -45,7 +45,7 @@ func (v *VM) SetMetatable(t, metatable *lua.LTable) {
 }
 
 // SetReadOnly stops scripts from changing t, or allows it again. Go can still
-// write to it with RawSetString, as it must for KEYS and ARGV.
+// write to it with RawSetString.
 func (v *VM) SetReadOnly(t *lua.LTable, readOnly bool) {
 	traits := traitsOf(t)
 	traits.readOnly = readOnly

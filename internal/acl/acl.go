@@ -29,9 +29,10 @@ type Registry struct {
 	log         denialLog
 }
 
-// New registers the ACL commands and becomes the engine's Users.
-func New(e *engine.Engine) *Registry {
-	r := &Registry{engine: e, users: map[string]*user{}}
+// New registers the ACL commands and becomes the engine's Users. The hub tells it which
+// subscribers have lost a channel.
+func New(e *engine.Engine, hub *pubsub.Hub) *Registry {
+	r := &Registry{engine: e, hub: hub, users: map[string]*user{}}
 	r.defaultUser = r.ensure(defaultName)
 	e.Users = r
 	e.Commands.Register(engine.GroupServer, r.commands())
@@ -43,9 +44,6 @@ func New(e *engine.Engine) *Registry {
 	})
 	return r
 }
-
-// Police lets the registry see which subscribers have lost a channel.
-func (r *Registry) Police(hub *pubsub.Hub) { r.hub = hub }
 
 // Start makes the users that the settings ask for, once every command is registered.
 func (r *Registry) Start() error {

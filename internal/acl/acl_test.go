@@ -14,6 +14,7 @@ import (
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/glob"
+	"github.com/redpoll/redpoll/pubsub"
 )
 
 // start makes a registry with some "user" directives.
@@ -23,7 +24,7 @@ func start(t testing.TB, cfg *config.Config, directives ...string) (*Registry, e
 	}
 	e := engine.New(cfg, time.Now, slog.New(slog.DiscardHandler))
 	t.Cleanup(e.Close)
-	r := New(e)
+	r := New(e, pubsub.New(e))
 	commands.Register(&e.Commands)
 	return r, r.Start()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/diagnostics"
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/pubsub"
 )
 
 // A caller is the one client of an engine that has scripts.
@@ -32,7 +33,7 @@ func newCaller(tb testing.TB) *caller {
 	tb.Cleanup(e.Close)
 	New(e)
 	diagnostics.New(e)
-	users := acl.New(e)
+	users := acl.New(e, pubsub.New(e))
 	commands.Register(&e.Commands)
 	require.NoError(tb, users.Start())
 	lane := e.NewLane(func() {})

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/redpoll/redpoll/internal/glob"
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // Pair is one entry of CONFIG GET's reply.
@@ -19,7 +20,7 @@ func (c *Config) Get(patterns []string) []Pair {
 	var pairs []Pair
 	seen := map[string]bool{}
 	add := func(name string, s *setting) {
-		if key := lower(name); !seen[key] {
+		if key := resp.Lower(name); !seen[key] {
 			seen[key] = true
 			pairs = append(pairs, Pair{name, s.read(c)})
 		}
@@ -62,7 +63,7 @@ func (c *Config) Update(pairs []string, local bool) (*Config, error) {
 			value = c.Path(value)
 		}
 		if err := s.apply(next, value); err != nil {
-			return nil, UpdateError(lower(pair[0]), causeOf(err))
+			return nil, UpdateError(resp.Lower(pair[0]), causeOf(err))
 		}
 		if s.change == restated && s.read(next) != s.read(c) {
 			return nil, UpdateError(pair[0], immutable)
@@ -100,10 +101,10 @@ func checkNames(pairs []string, mayChangePaths bool) error {
 			return UpdateError(name, immutable)
 		case s.change == protected && !mayChangePaths:
 			return UpdateError(name, "can't set protected config")
-		case seen[lower(name)]:
+		case seen[resp.Lower(name)]:
 			return UpdateError(name, "duplicate parameter")
 		}
-		seen[lower(name)] = true
+		seen[resp.Lower(name)] = true
 	}
 	return nil
 }

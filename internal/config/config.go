@@ -13,6 +13,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // Config holds a value for every setting. Make one with Default. Once it is
@@ -112,10 +114,10 @@ func findAtStart(name string) (*setting, error) {
 	if s := find(name); s != nil {
 		return s, nil
 	}
-	if lacking, ok := unsupportedDirectives[lower(name)]; ok {
+	if lacking, ok := unsupportedDirectives[resp.Lower(name)]; ok {
 		return nil, settingError(name, errors.New("not supported, since Redpoll has no "+lacking))
 	}
-	if slices.Contains(listDirectives, lower(name)) {
+	if slices.Contains(listDirectives, resp.Lower(name)) {
 		return nil, settingError(name, errors.New("not supported as a setting: give it in the config file or among the directives"))
 	}
 	return nil, fmt.Errorf("unknown setting %.*q; the nearest is %q", maxNameBytes, name, nearestName(name))

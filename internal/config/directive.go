@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/xrash/smetrics"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // A directive is a line of a config file, or its like from the command line.
@@ -30,7 +32,7 @@ var (
 	unsupportedDirectives = map[string]string{"loadmodule": "modules", "sentinel": "Sentinel mode"}
 )
 
-func (d directive) is(name string) bool { return lower(d.name) == name }
+func (d directive) is(name string) bool { return resp.Lower(d.name) == name }
 
 func (d directive) origin() string {
 	if d.file == "" {
@@ -65,7 +67,7 @@ func (k kind) join(words []string) (string, error) {
 const maxNameBytes = 64
 
 func nearestName(name string) string {
-	name = lower(name[:min(len(name), maxNameBytes)])
+	name = resp.Lower(name[:min(len(name), maxNameBytes)])
 	known := slices.Concat(slices.Sorted(maps.Keys(settingsByName)), listDirectives)
 	// A changed letter counts as one lost and one added, so that two swapped cost no more.
 	distance := func(other string) int { return smetrics.WagnerFischer(name, other, 1, 1, 2) }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // A kind is a setting's type and range. Its errors reach clients through
@@ -35,7 +37,7 @@ var (
 var freeText = kind{accepts: "text", parse: func(text string) (string, error) { return text, nil }}
 
 var yesNo = kind{accepts: "yes, no", parse: func(text string) (string, error) {
-	if text = lower(text); text != "yes" && text != "no" {
+	if text = resp.Lower(text); text != "yes" && text != "no" {
 		return "", errors.New("argument must be 'yes' or 'no'")
 	}
 	return text, nil
@@ -44,8 +46,8 @@ var yesNo = kind{accepts: "yes, no", parse: func(text string) (string, error) {
 func oneOf(choices ...string) kind {
 	list := strings.Join(choices, ", ")
 	return kind{accepts: list, parse: func(text string) (string, error) {
-		text = lower(text)
-		i := slices.IndexFunc(choices, func(choice string) bool { return lower(choice) == text })
+		text = resp.Lower(text)
+		i := slices.IndexFunc(choices, func(choice string) bool { return resp.Lower(choice) == text })
 		if i < 0 {
 			return "", fmt.Errorf("argument(s) must be one of the following: %s", list)
 		}
@@ -119,7 +121,7 @@ var unitBytes = map[string]uint64{
 // saturates: Redis wraps around, which can turn a huge limit into a tiny one.
 func parseSize(text string) (uint64, bool) {
 	suffix := strings.TrimLeft(text, "0123456789")
-	unit, ok := unitBytes[lower(suffix)]
+	unit, ok := unitBytes[resp.Lower(suffix)]
 	if !ok {
 		return 0, false
 	}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // The kinds here each serve one or two settings.
@@ -97,7 +99,7 @@ var saveSchedule = kind{accepts: "pairs of seconds and changes", manyWords: true
 }}
 
 var masterAddress = kind{accepts: "host and port, or no one", manyWords: true, parse: func(text string) (string, error) {
-	if text == "" || lower(text) == "no one" {
+	if text == "" || resp.Lower(text) == "no one" {
 		return "", nil
 	}
 	words := splitWords(text)
@@ -162,7 +164,7 @@ var slotStatistics = kind{accepts: "no, yes, cpu, net, mem", manyWords: true, pa
 // parseSubset returns the choices that text names, in their declared order.
 // The first choice stands for none, so it remains only when alone.
 func parseSubset(text string, choices ...string) ([]string, error) {
-	words := strings.Split(lower(text), " ")
+	words := strings.Split(resp.Lower(text), " ")
 	choice := oneOf(choices...)
 	for _, word := range words {
 		if _, err := choice.parse(word); err != nil {

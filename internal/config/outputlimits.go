@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // OutputLimit bounds a client's unsent replies. The client is dropped at
@@ -31,7 +33,7 @@ func (l OutputLimits) with(text string) (OutputLimits, error) {
 	}
 	classes := map[string]*OutputLimit{"normal": &l.Normal, "replica": &l.Replica, "slave": &l.Replica, "pubsub": &l.PubSub}
 	for group := range slices.Chunk(words, 4) {
-		limit := classes[lower(group[0])]
+		limit := classes[resp.Lower(group[0])]
 		if limit == nil {
 			return l, redisError("Invalid client class specified in buffer limit configuration.")
 		}

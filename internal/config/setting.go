@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // A setting is one row of the table.
@@ -101,18 +103,7 @@ func indexTopics() ([]*setting, map[string]*setting) {
 	return all, byName
 }
 
-func find(name string) *setting { return settingsByName[lower(name)] }
-
-// lower folds only ASCII, as Redis does. Unicode would turn a Kelvin sign into k.
-func lower(text string) string {
-	folded := []byte(text)
-	for i, b := range folded {
-		if 'A' <= b && b <= 'Z' {
-			folded[i] = b + 'a' - 'A'
-		}
-	}
-	return string(folded)
-}
+func find(name string) *setting { return settingsByName[resp.Lower(name)] }
 
 func (s *setting) names() []string {
 	if s.alias == "" {

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/redpoll/redpoll/internal/resp"
 )
 
 // Sources are the places that a configuration comes from, in the order in which they are read.
@@ -74,8 +76,8 @@ func (st *Stated) add(d directive) error {
 		if len(d.words) != 2 {
 			return settingError(d.name, errors.New(`takes a command and its new name, or "" for none`))
 		}
-		st.renames = append(st.renames, Rename{From: lower(d.words[0]), To: lower(d.words[1]), Origin: d.origin()})
-	case !slices.Contains(retiredDirectives, lower(d.name)):
+		st.renames = append(st.renames, Rename{From: resp.Lower(d.words[0]), To: resp.Lower(d.words[1]), Origin: d.origin()})
+	case !slices.Contains(retiredDirectives, resp.Lower(d.name)):
 		return st.addSetting(d)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package resp
 
 // AppendLower appends a name as Redis compares it: only ASCII letters are folded.
+// Unicode would turn a Kelvin sign into k.
 func AppendLower[Text string | []byte](dst []byte, text Text) []byte {
 	for i := range len(text) {
 		c := text[i]

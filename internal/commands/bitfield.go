@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/keyspace"
 	"github.com/redpoll/redpoll/internal/numeric"
 )
 
@@ -18,10 +17,10 @@ var bitfieldCommands = []command{
 }
 
 const (
-	fieldGet = iota
-	fieldSet
-	fieldIncrement
-	fieldOverflow
+	bitfieldGet = iota
+	bitfieldSet
+	bitfieldIncrement
+	bitfieldOverflow
 )
 
 const (
@@ -30,8 +29,8 @@ const (
 	overflowFail
 )
 
-// A fieldOp is one GET, SET or INCRBY.
-type fieldOp struct {
+// A bitfieldOp is one GET, SET or INCRBY.
+type bitfieldOp struct {
 	action, overflow int
 	offset, width    int
 	signed           bool
@@ -49,16 +48,16 @@ func bitfieldKeys(args [][]byte) []engine.KeyUse {
 	return []engine.KeyUse{{Index: 1, Flags: access}}
 }
 
-// parseFieldOps also returns how long the string must be for the writes.
-func parseFieldOps(c *call, ops []fieldOp) (_ []fieldOp, size int, err error) {
-	var op fieldOp
+// parseBitfieldOps also returns how long the string must be for the writes.
+func parseBitfieldOps(c *call, ops []bitfieldOp) (_ []bitfieldOp, size int, err error) {
+	var op bitfieldOp
 	for i := 2; i < len(c.Args); {
 		op.action, err = choice(c, i, "get", "set", "incrby", "overflow")
-		next := i + [...]int{fieldGet: 3, fieldSet: 4, fieldIncrement: 4, fieldOverflow: 2}[op.action]
+		next := i + [...]int{bitfieldGet: 3, bitfieldSet: 4, bitfieldIncrement: 4, bitfieldOverflow: 2}[op.action]
 		if err != nil || next > len(c.Args) {
 			return nil, 0, errSyntax
 		}
-		if op.action != fieldOverflow {
+		if op.action != bitfieldOverflow {
 			err = op.parse(c, i+1)
 			ops = append(ops, op)
 		} else if op.overflow, err = choice(c, i+1, "wrap", "sat", "fail"); err != nil {
@@ -67,7 +66,7 @@ func parseFieldOps(c *call, ops []fieldOp) (_ []fieldOp, size int, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		if op.action == fieldSet || op.action == fieldIncrement {
+		if op.action == bitfieldSet || op.action == bitfieldIncrement {
 			size = max(size, (op.offset+op.width+7)/8)
 		}
 		i = next
@@ -75,22 +74,22 @@ func parseFieldOps(c *call, ops []fieldOp) (_ []fieldOp, size int, err error) {
 	return ops, size, nil
 }
 
-func (op *fieldOp) parse(c *call, i int) (err error) {
+func (op *bitfieldOp) parse(c *call, i int) (err error) {
 	encoding := c.Args[i]
 	width, ok := numeric.ParseInt(encoding[min(1, len(encoding)):])
 	if !ok || width < 1 || (encoding[0] != 'i' || width > 64) && (encoding[0] != 'u' || width > 63) {
 		return engine.Error("ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.")
 	}
 	op.width, op.signed = int(width), encoding[0] == 'i'
-	if op.offset, err = bitOffset(c, i+1, op.width); err == nil && op.action != fieldGet {
+	if op.offset, err = bitOffset(c, i+1, op.width); err == nil && op.action != bitfieldGet {
 		op.operand, err = c.Int(i + 2)
 	}
 	return err
 }
 
 func bitfield(c *call) error {
-	var buffer [8]fieldOp
-	ops, size, err := parseFieldOps(c, buffer[:0])
+	var buffer [8]bitfieldOp
+	ops, size, err := parseBitfieldOps(c, buffer[:0])
 	if err != nil {
 		return err
 	}
@@ -112,7 +111,7 @@ func bitfield(c *call) error {
 	c.Reply.Array(len(ops))
 	for _, op := range ops {
 		old := op.read(value)
-		if op.action == fieldGet {
+		if op.action == bitfieldGet {
 			c.Reply.Int(old)
 			continue
 		}
@@ -122,7 +121,7 @@ func bitfield(c *call) error {
 			continue
 		}
 		op.write(value, n)
-		if changed = changed || grew || n != old; op.action == fieldSet {
+		if changed = changed || grew || n != old; op.action == bitfieldSet {
 			n = old
 		}
 		c.Reply.Int(n)
@@ -130,12 +129,12 @@ func bitfield(c *call) error {
 	if changed {
 		e.Changed(eventSetBit)
 	} else if grew {
-		e.Changed(keyspace.Event{}) // Redis announces nothing, but the log must know.
+		e.Changed(unannounced) // Redis announces nothing, but the log must know.
 	}
 	return nil
 }
 
-func (op *fieldOp) wrap(n int64) int64 {
+func (op *bitfieldOp) wrap(n int64) int64 {
 	unused := 64 - op.width
 	if op.signed {
 		return n << unused >> unused
@@ -145,13 +144,13 @@ func (op *fieldOp) wrap(n int64) int64 {
 
 // share returns how many of a field's bits, from an offset on, lie in that offset's
 // byte, and how many of the byte's bits follow them.
-func (op *fieldOp) share(offset int) (taken, after uint) {
+func (op *bitfieldOp) share(offset int) (taken, after uint) {
 	room := 8 - uint(offset)%8
 	taken = min(room, uint(op.offset+op.width-offset))
 	return taken, room - taken
 }
 
-func (op *fieldOp) read(value []byte) (n int64) {
+func (op *bitfieldOp) read(value []byte) (n int64) {
 	for offset := op.offset; offset < op.offset+op.width; {
 		taken, after := op.share(offset)
 		if n <<= taken; offset/8 < len(value) {
@@ -162,7 +161,7 @@ func (op *fieldOp) read(value []byte) (n int64) {
 	return op.wrap(n)
 }
 
-func (op *fieldOp) write(value []byte, n int64) {
+func (op *bitfieldOp) write(value []byte, n int64) {
 	for offset, end := op.offset, op.offset+op.width; offset < end; {
 		taken, after := op.share(offset)
 		target, mask := &value[offset/8], byte(1<<taken-1)<<after
@@ -172,14 +171,14 @@ func (op *fieldOp) write(value []byte, n int64) {
 }
 
 // result returns the field's new value. ok is false if it overflows and must fail.
-func (op *fieldOp) result(old int64) (n int64, ok bool) {
+func (op *bitfieldOp) result(old int64) (n int64, ok bool) {
 	low, high := int64(0), int64(math.MaxInt64>>(63-min(op.width, 63)))
 	if op.signed {
 		high = math.MaxInt64 >> (64 - op.width)
 		low = ^high
 	}
 	n, above, below := op.operand, false, false
-	if op.action == fieldIncrement {
+	if op.action == bitfieldIncrement {
 		_, err := addInts(old, op.operand)
 		n += old
 		above, below = err != nil && op.operand > 0, err != nil && op.operand < 0

@@ -119,12 +119,12 @@ func bitcount(c *call) (err error) {
 	value, err := c.Read(1).Text()
 	from, to := r.of(value)
 	if from == to || r.start < 0 && r.start > r.stop {
-		return replyLength(c, 0, err)
+		return replyCount(c, 0, err)
 	}
 	value = value[from/8 : (to+7)/8]
 	ones := countOnes(value)
 	outside := bits.OnesCount8(value[0]>>(8-from%8)) + bits.OnesCount8(value[len(value)-1]<<((to+7)%8+1))
-	return replyLength(c, ones-outside, nil)
+	return replyCount(c, ones-outside, nil)
 }
 
 func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }

@@ -51,7 +51,7 @@ func bitop(c *call) error {
 	if store(c, 2, draft, eventSet); op >= bitOne {
 		logString(c, c.Peek(2))
 	}
-	return replyLength(c, size, nil)
+	return replyCount(c, size, nil)
 }
 
 // bitBlockBytes is small enough that a pass over a block for each source stays in the cache.

@@ -29,7 +29,7 @@ func TestBitfieldsAreTheirBitsAtEveryOffsetAndWidth(t *testing.T) {
 	for offset := range 8*len(before) + 8 {
 		var want int64
 		for width := 1; width <= 64; width++ {
-			op := fieldOp{offset: offset, width: width}
+			op := bitfieldOp{offset: offset, width: width}
 			want = want<<1 | int64(bitAt(before, offset+width-1))
 			require.Equal(t, want, op.read(before))
 			if offset+width > 8*len(before) {

@@ -20,7 +20,7 @@ func clusterCommands() []command {
 		commands[i].Categories = engine.CatConnection
 	}
 	trimSlots := refused("trimslots", -5, writes, "")
-	trimSlots.Categories = onAllKeys
+	trimSlots.Categories = onKeysDangerous
 	return append(commands, trimSlots, command{Name: "cluster", Arity: -2, Since: "3.0.0", Summary: "Needs cluster mode, and so is refused.", Subcommands: []command{
 		refused("addslots", -3, admin, ""),
 		refused("addslotsrange", -4, admin, ""),

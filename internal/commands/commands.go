@@ -9,14 +9,12 @@ package commands
 import (
 	"slices"
 
-	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
 // Register adds the commands to a table.
 func Register(t *engine.Table) {
-	t.Register(engine.GroupString, slices.Concat(stringCommands, setStringCommands, counterCommands, lcsCommands))
+	t.Register(engine.GroupString, slices.Concat(stringCommands, comparingCommands, setStringCommands, counterCommands, lcsCommands))
 	t.Register(engine.GroupBitmap, slices.Concat(bitmapCommands, bitfieldCommands))
 	t.Register(engine.GroupList, slices.Concat(listCommands, listPopCommands))
 	t.Register(engine.GroupHash, slices.Concat(hashCommands, hsetexCommands, fieldDeadlineCommands))
@@ -27,7 +25,7 @@ func Register(t *engine.Table) {
 	t.Register(engine.GroupHyperLogLog, hyperLogLogCommands)
 	t.Register(engine.GroupGeneric, slices.Concat(keyCommands, expireCommands, scanCommands, sortCommands, objectCommands, dumpCommands, migrateCommands))
 	t.Register(engine.GroupConnection, slices.Concat(connectionCommands, clientCommands))
-	t.Register(engine.GroupServer, slices.Concat(databaseCommands, courtesyCommands, introspectionCommands, restoreAskingCommands))
+	t.Register(engine.GroupServer, slices.Concat(databaseCommands, aboutCommands, introspectionCommands, restoreAskingCommands))
 	t.Register(engine.GroupCluster, clusterCommands())
 }
 
@@ -56,6 +54,10 @@ const (
 	remove    = engine.RW | engine.Delete
 	take      = engine.RW | engine.Access | engine.Delete
 	overwrite = engine.OW | engine.Update
+	destroy   = engine.RM | engine.Delete
+
+	onKeys          = engine.CatKeyspace
+	onKeysDangerous = onKeys | engine.CatDangerous
 )
 
 func key(flags engine.KeyFlags) []engine.KeySpec { return engine.Key(1, flags) }
@@ -66,38 +68,4 @@ func keysFrom(index int, flags engine.KeyFlags) []engine.KeySpec {
 
 func twoKeys(first, second engine.KeyFlags) []engine.KeySpec {
 	return append(engine.Key(1, first), engine.Key(2, second)...)
-}
-
-func event(class config.Events, name string) keyspace.Event {
-	return keyspace.Event{Class: class, Name: name}
-}
-
-// deleteKey removes a key and announces that. It reports whether the key existed.
-func deleteKey(e *keyspace.Entry) bool {
-	if !e.Exists() {
-		return false
-	}
-	e.Delete()
-	e.Changed(keyspace.Deleted)
-	return true
-}
-
-// store makes a draft the value of the key at a position. An empty one deletes the key.
-func store(c *call, position int, draft *keyspace.Entry, stored keyspace.Event) {
-	e := c.Write(position)
-	if draft.Empty() {
-		draft.Delete()
-		deleteKey(e)
-		return
-	}
-	old := e.Kind()
-	e.Take(draft)
-	e.NotifyReplaced(old)
-	e.Changed(stored)
-}
-
-// replyLength is the whole of the commands that count a collection.
-func replyLength(c *call, length int, err error) error {
-	c.Reply.Count(length)
-	return err
 }

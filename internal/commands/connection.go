@@ -115,7 +115,7 @@ func hello(c *call) error {
 				return errClientName
 			}
 		default:
-			return engine.Error("ERR Syntax error in HELLO option '" + engine.Quote(c.Args[i], len(c.Args[i])) + "'")
+			return "ERR Syntax error in HELLO option " + quoted(c.Args[i])
 		}
 	}
 	if authAt != 0 {
@@ -128,30 +128,25 @@ func hello(c *call) error {
 			"HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time")
 	}
 	c.Client.Name, c.Reply.RESP3 = name, resp3
+	role := "master"
+	if c.Engine.Follower() {
+		role = "replica"
+	}
 	c.Reply.Map(7)
 	replyStrings(c, "server", "redis", "version", RedisVersion, "proto")
 	c.Reply.Count(protocolVersion(c.Client))
 	c.Reply.String("id")
 	c.Reply.Int(c.Client.ID)
-	replyStrings(c, "mode", "standalone", "role", map[bool]string{false: "master", true: "replica"}[c.Engine.Follower()], "modules")
+	replyStrings(c, "mode", "standalone", "role", role, "modules")
 	c.Reply.Array(0)
 	return nil
 }
-
-// DescribeClient returns a client's line of CLIENT LIST.
-func DescribeClient(client *engine.Client) string { return describeClient(client, requestSize{}) }
 
 func protocolVersion(client *engine.Client) int {
 	if client.Reply.RESP3 {
 		return 3
 	}
 	return 2
-}
-
-func replyStrings(c *call, texts ...string) {
-	for _, text := range texts {
-		c.Reply.String(text)
-	}
 }
 
 func reset(c *call) error {

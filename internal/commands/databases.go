@@ -4,24 +4,37 @@ import (
 	"math"
 
 	"github.com/redpoll/redpoll/internal/engine"
+	"github.com/redpoll/redpoll/internal/keyspace"
 )
-
-const onAllKeys = onKeys | engine.CatDangerous
 
 var databaseCommands = []command{
 	{Name: "dbsize", Arity: 1, Flags: reads | fast, Run: dbsize, Categories: onKeys, Tips: "request_policy:all_shards response_policy:agg_sum",
 		Since: "1.0.0", Summary: "Counts the keys of the selected database."},
-	{Name: "flushdb", Arity: -1, Flags: writes, Run: flush(false), Categories: onAllKeys, Tips: engine.TipAllShards,
+	{Name: "flushdb", Arity: -1, Flags: writes, Run: flush(false), Categories: onKeysDangerous, Tips: engine.TipAllShards,
 		Since: "1.0.0", Syntax: "[ASYNC | SYNC]", Summary: "Deletes every key of the selected database."},
-	{Name: "flushall", Arity: -1, Flags: writes, Run: flush(true), Categories: onAllKeys, Tips: engine.TipAllShards,
+	{Name: "flushall", Arity: -1, Flags: writes, Run: flush(true), Categories: onKeysDangerous, Tips: engine.TipAllShards,
 		Since: "1.0.0", Syntax: "[ASYNC | SYNC]", Summary: "Deletes every key of every database."},
-	{Name: "swapdb", Arity: 3, Flags: writes | fast, Run: swapdb, Categories: onAllKeys,
+	{Name: "swapdb", Arity: 3, Flags: writes | fast, Run: swapdb, Categories: onKeysDangerous,
 		Since: "4.0.0", Syntax: "index1:int index2:int", Summary: "Exchanges the keys of two databases."},
-	{Name: "time", Arity: 1, Flags: anytime | fast, Run: serverTime, Tips: engine.TipVaries,
-		Since: "2.6.0", Summary: "Gives the server's clock, in seconds and microseconds."},
 }
 
-func dbsize(c *call) error { return replyLength(c, c.DB.Len(), nil) }
+// database reads the index of a database.
+func database(c *call, i int) (*keyspace.DB, error) {
+	index, err := intBetween(c, i, math.MinInt32, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	return databaseAt(c, index)
+}
+
+func databaseAt(c *call, index int) (*keyspace.DB, error) {
+	if index < 0 || index >= c.Engine.Keyspace.Databases() {
+		return nil, engine.Error("ERR DB index is out of range")
+	}
+	return c.Engine.Keyspace.DB(index), nil
+}
+
+func dbsize(c *call) error { return replyCount(c, c.DB.Len(), nil) }
 
 func flush(all bool) handler {
 	return func(c *call) error {
@@ -62,13 +75,5 @@ func swapdb(c *call) error {
 	}
 	c.Engine.Swap(a, b)
 	c.Reply.OK()
-	return nil
-}
-
-func serverTime(c *call) error {
-	now := c.Engine.Now()
-	c.Reply.Array(2)
-	c.Reply.Bulk(c.Digits(now.Unix()))
-	c.Reply.Bulk(c.Digits(int64(now.Nanosecond() / 1000)))
 	return nil
 }

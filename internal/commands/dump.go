@@ -13,12 +13,12 @@ const restoreSyntax = "key:key ttl:int serialized-value [REPLACE] [ABSTTL] [IDLE
 var dumpCommands = []command{
 	{Name: "dump", Arity: 2, Flags: reads, Keys: key(access), Run: dump, Categories: onKeys, Tips: engine.TipVaries,
 		Since: "2.6.0", Syntax: "key:key", Summary: "Encodes a value for RESTORE, here or on Redis or Valkey."},
-	{Name: "restore", Arity: -4, Flags: grows, Keys: key(overwrite), Run: restore, Categories: onKeys | engine.CatDangerous,
+	{Name: "restore", Arity: -4, Flags: grows, Keys: key(overwrite), Run: restore, Categories: onKeysDangerous,
 		Since: "2.6.0", Syntax: restoreSyntax, Summary: "Creates a key from what DUMP gave."},
 }
 
 var restoreAskingCommands = []command{
-	{Name: "restore-asking", Arity: -4, Flags: grows, Keys: key(overwrite), Run: restore, Categories: onKeys | engine.CatDangerous,
+	{Name: "restore-asking", Arity: -4, Flags: grows, Keys: key(overwrite), Run: restore, Categories: onKeysDangerous,
 		Since: "3.0.0", Syntax: restoreSyntax, Summary: "Is RESTORE, as the MIGRATE of a cluster node sends it."},
 }
 
@@ -87,10 +87,9 @@ func restore(c *call) error {
 		if !o.absolute {
 			deadline += c.Now() // an overflow lands in the past, as in Redis
 		}
-		if c.Engine.Keyspace.HasPassed(deadline) {
-			if draft.Delete(); deleteKey(e) {
-				c.LogAs("DEL", c.Args[1])
-			}
+		if hasPassed(c, deadline) {
+			draft.Delete()
+			deleteAndLog(c, e)
 			return nil
 		}
 		draft.SetDeadline(deadline)

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"math"
 	"strings"
 
 	"github.com/redpoll/redpoll/internal/engine"
@@ -32,15 +33,34 @@ var expireCommands = []command{
 
 var eventExpire = genericEvent("expire")
 
+// toDeadline converts a time in the unit of EX, PX, EXAT or PXAT.
+func toDeadline(c *call, n int64, unit option) (int64, error) {
+	if unit&(optEX|optEXAT) != 0 {
+		if n > math.MaxInt64/1000 || n < math.MinInt64/1000 {
+			return 0, invalidDeadline(c)
+		}
+		n *= 1000
+	}
+	if unit&(optEX|optPX) != 0 {
+		if n > math.MaxInt64-c.Now() {
+			return 0, invalidDeadline(c)
+		}
+		n += c.Now()
+	}
+	return n, nil
+}
+
+func invalidDeadline(c *call) error {
+	return engine.Error("ERR invalid expire time in '" + c.Command.Name + "' command")
+}
+
 // hasPassed reports whether a new deadline deletes the key at once.
 func hasPassed(c *call, deadline int64) bool { return c.Engine.Keyspace.HasPassed(deadline) }
 
 // expireAt gives a key a deadline and logs that. If it has passed, the key need not exist.
 func expireAt(c *call, e *keyspace.Entry, deadline int64) {
 	if hasPassed(c, deadline) {
-		if deleteKey(e) {
-			c.LogAs("DEL", e.Name())
-		}
+		deleteAndLog(c, e)
 		return
 	}
 	e.SetDeadline(deadline)
@@ -61,13 +81,28 @@ func removeDeadline(e *keyspace.Entry) bool {
 
 type expireCondition struct{ nx, xx, gt, lt bool }
 
+// add reports whether a word is a condition.
+func (w *expireCondition) add(word []byte) bool {
+	switch {
+	case engine.Is(word, "nx"):
+		w.nx = true
+	case engine.Is(word, "xx"):
+		w.xx = true
+	case engine.Is(word, "gt"):
+		w.gt = true
+	case engine.Is(word, "lt"):
+		w.lt = true
+	default:
+		return false
+	}
+	return true
+}
+
 func (w *expireCondition) parse(c *call) error {
 	for i := 3; i < len(c.Args); i++ {
-		n, err := choice(c, i, "nx", "xx", "gt", "lt")
-		if err != nil {
-			return engine.Error("ERR Unsupported option " + strings.TrimRight(engine.Quote(c.Args[i], len(c.Args[i])), "\r\n"))
+		if !w.add(c.Args[i]) {
+			return engine.Error("ERR Unsupported option " + strings.TrimRight(string(verbatim(c.Args[i])), "\r\n"))
 		}
-		*[...]*bool{&w.nx, &w.xx, &w.gt, &w.lt}[n] = true
 	}
 	switch {
 	case w.nx && (w.xx || w.gt || w.lt):
@@ -120,9 +155,9 @@ func timeToLive(unit option) handler {
 		n := e.Deadline()
 		switch {
 		case !e.Exists():
-			return replyLength(c, -2, nil)
+			return replyCount(c, -2, nil)
 		case n == keyspace.NoDeadline:
-			return replyLength(c, -1, nil)
+			return replyCount(c, -1, nil)
 		case unit&(optEX|optPX) != 0:
 			n -= c.Now()
 		}

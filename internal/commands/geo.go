@@ -67,8 +67,8 @@ func sixDecimals(x float64) string {
 	return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(x, 'f', 6, 64), "+"))
 }
 
-// parseUnit returns the metres in the unit at a position.
-func parseUnit(c *call, i int) (float64, error) {
+// parseDistanceUnit returns the metres in the unit at a position.
+func parseDistanceUnit(c *call, i int) (float64, error) {
 	unit, err := choice(c, i, "m", "km", "ft", "mi")
 	if err != nil {
 		return 0, engine.Error("ERR unsupported unit provided. please use M, KM, FT, MI")
@@ -133,7 +133,7 @@ func geodist(c *call) (err error) {
 		return errSyntax
 	}
 	if len(c.Args) == 5 {
-		if unit, err = parseUnit(c, 4); err != nil {
+		if unit, err = parseDistanceUnit(c, 4); err != nil {
 			return err
 		}
 	}

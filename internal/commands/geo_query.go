@@ -184,7 +184,7 @@ func (q *geoQuery) parseRadius(c *call, i int) (err error) {
 		return engine.Error("ERR radius cannot be negative")
 	}
 	q.byRadius, q.area.Width, q.area.Height = true, radius, radius
-	q.area.Unit, err = parseUnit(c, i+1)
+	q.area.Unit, err = parseDistanceUnit(c, i+1)
 	return err
 }
 
@@ -200,6 +200,6 @@ func (q *geoQuery) parseBox(c *call, i int) (err error) {
 		return engine.Error("ERR height or width cannot be negative")
 	}
 	q.area.Box, q.area.Width, q.area.Height = true, width/2, height/2
-	q.area.Unit, err = parseUnit(c, i+2)
+	q.area.Unit, err = parseDistanceUnit(c, i+2)
 	return err
 }

@@ -77,7 +77,7 @@ func setFields(c *call) (added int, err error) {
 
 func hset(c *call) error {
 	added, err := setFields(c)
-	return replyLength(c, added, err)
+	return replyCount(c, added, err)
 }
 
 func hmset(c *call) error {
@@ -124,7 +124,7 @@ func hexists(c *call) error {
 
 func hstrlen(c *call) error {
 	value, _, err := readField(c)
-	return replyLength(c, len(value), err)
+	return replyCount(c, len(value), err)
 }
 
 func hmget(c *call) error {
@@ -142,10 +142,10 @@ func hmget(c *call) error {
 func hlen(c *call) error {
 	h, err := c.Read(1).Hash()
 	if h.Small() {
-		return replyLength(c, h.Visible(h.Len()), err)
+		return replyCount(c, h.Visible(h.Len()), err)
 	}
 	// Like DBSIZE, this counts what has expired but is not swept yet.
-	return replyLength(c, h.Len(), err)
+	return replyCount(c, h.Len(), err)
 }
 
 // deleteFields removes fields, having passed each name to before.
@@ -171,27 +171,11 @@ func hdel(c *call) error {
 	if err != nil {
 		return err
 	}
-	return replyLength(c, deleteFields(c, e, &h, c.Args[2:], func([]byte) {}), nil)
-}
-
-// trailingFields reads FIELDS, a count and the names, which follow the key.
-func trailingFields(c *call) ([][]byte, error) {
-	if !c.Is(2, "fields") {
-		return nil, engine.Error("ERR Mandatory argument FIELDS is missing or not at the right position")
-	}
-	count, err := intAtLeast(c, 3, 1, "ERR Number of fields must be a positive integer")
-	if err == nil && count != len(c.Args[4:]) {
-		err = engine.Error("ERR The `numfields` parameter must match the number of arguments")
-	}
-	return c.Args[4:], err
+	return replyCount(c, deleteFields(c, e, &h, c.Args[2:], func([]byte) {}), nil)
 }
 
 func hgetdel(c *call) error {
-	e, err := writeHashKey(c)
-	if err != nil {
-		return err
-	}
-	names, err := trailingFields(c)
+	e, names, err := writeTrailingFields(c)
 	if err != nil {
 		return err
 	}

@@ -1,16 +1,11 @@
 package commands
 
 import (
-	"math"
-
 	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
-	"github.com/redpoll/redpoll/internal/numeric"
 )
-
-const fieldsSyntax = " <FIELDS numfields:int field ...>"
 
 var fieldDeadlineCommands = []command{
 	{Name: "hexpire", Arity: -6, Flags: writes | fast, Keys: key(update), Member: 5, Run: hexpire(optEX), Since: "7.4.0",
@@ -46,38 +41,6 @@ const (
 	fieldChanged = 1
 	fieldDeleted = 2
 )
-
-const (
-	errFieldsTwice  engine.Error = "ERR FIELDS keyword specified multiple times"
-	errFewArguments engine.Error = "ERR wrong number of arguments"
-)
-
-// fieldDeadline reads a time in the unit of EX, PX, EXAT or PXAT. The result is above 0.
-func fieldDeadline(c *call, i int, unit option) (int64, error) {
-	n, err := c.Int(i)
-	if err != nil {
-		return 0, err
-	} else if n < 0 {
-		return 0, engine.Error("ERR invalid expire time, must be >= 0")
-	}
-	// Valkey, as a master or in its log, may give a later one.
-	if n, err = toDeadline(c, n, unit); n > datatypes.MaxFieldDeadline && !c.Engine.Keyspace.Repeating() {
-		err = invalidDeadline(c)
-	}
-	return min(max(n, 1), datatypes.MaxFieldDeadline), err
-}
-
-// countedFields reads a count, and returns that many groups of arguments after it.
-func countedFields(c *call, countAt, groupSize int, badCount engine.Error) ([][]byte, error) {
-	count, ok := numeric.ParseInt(c.Args[countAt])
-	if !ok || count < 1 || count > math.MaxInt32 {
-		return nil, badCount
-	}
-	if rest := c.Args[countAt+1:]; int(count)*groupSize <= len(rest) {
-		return rest[:int(count)*groupSize], nil
-	}
-	return nil, errFewArguments
-}
 
 // A fieldChange gathers the fields that a command changes, for its event and the log.
 type fieldChange struct {
@@ -135,54 +98,13 @@ func (r *retiming) announce(c *call, e *keyspace.Entry) {
 	}
 }
 
-// loggedArgs is how many arguments a logged command can have without an allocation.
-const loggedArgs = 16
-
-var wordFields, wordPXAT, wordKeepTTL = []byte("FIELDS"), []byte("PXAT"), []byte("KEEPTTL")
-
-// logOnKey logs a command of the request's key and some arguments.
-func logOnKey(c *call, name string, args [][]byte) {
-	if c.Logging() {
-		c.LogAs(name, append(append(make([][]byte, 0, loggedArgs), c.Args[1]), args...)...)
-	}
-}
-
-// logCounted is logOnKey with options and FIELDS first, the one order that Valkey takes too.
-func logCounted(c *call, name string, args [][]byte, groupSize int, options ...[]byte) {
-	if c.Logging() {
-		all := append(append(make([][]byte, 0, loggedArgs), c.Args[1]), options...)
-		c.LogAs(name, append(append(all, wordFields, c.Digits(int64(len(args)/groupSize))), args...)...)
-	}
-}
-
-// logFieldDeadlines logs those of a hash, which has been logged without them.
-func logFieldDeadlines(c *call, e *keyspace.Entry) {
-	var names [][]byte
-	var current int64
-	flush := func() {
-		if len(names) > 0 {
-			logCounted(c, "HPEXPIREAT", names, 1, c.Digits(current))
-		}
-		names = names[:0]
-	}
-	e.Pieces(func(p *keyspace.Piece) {
-		p.Body.Fields(&c.Engine.Keyspace.Store.Scratch, func(name, _ []byte, deadline int64) {
-			if deadline != current {
-				flush()
-			}
-			if current = deadline; deadline != keyspace.NoDeadline {
-				names = append(names, name)
-			}
-		})
-		flush()
-	})
-}
-
 func parseHexpire(c *call) (when expireCondition, names [][]byte, err error) {
 	for i := 3; i < len(c.Args) && err == nil; i++ {
 		switch {
 		case !c.Is(i, "fields"):
-			err = when.parseOne(c, i)
+			if !when.add(c.Args[i]) {
+				err = unknownArgument(c, i)
+			}
 		case names != nil:
 			err = errFieldsTwice
 		case i+2 >= len(c.Args):
@@ -202,31 +124,9 @@ func parseHexpire(c *call) (when expireCondition, names [][]byte, err error) {
 	return when, names, err
 }
 
-func (w *expireCondition) parseOne(c *call, i int) error {
-	n, err := choice(c, i, "nx", "xx", "gt", "lt")
-	if err != nil {
-		return unknownArgument(c, i)
-	}
-	*[...]*bool{&w.nx, &w.xx, &w.gt, &w.lt}[n] = true
-	return nil
-}
-
-func unknownArgument(c *call, i int) error {
-	return engine.Error("ERR unknown argument: " + engine.Quote(c.Args[i], len(c.Args[i])))
-}
-
-// writeHashKey looks up the key of a command that checks its type before its arguments.
-func writeHashKey(c *call) (*keyspace.Entry, error) {
-	e := c.Write(1)
-	if e.Exists() && e.Kind() != keyspace.Hash {
-		return nil, keyspace.ErrWrongType
-	}
-	return e, nil
-}
-
 func hexpire(unit option) handler {
 	return func(c *call) error {
-		e, err := writeHashKey(c)
+		e, err := writeKind(c, keyspace.Hash)
 		if err != nil {
 			return err
 		}
@@ -243,11 +143,7 @@ func hexpire(unit option) handler {
 }
 
 func hpersist(c *call) error {
-	e, err := writeHashKey(c)
-	if err != nil {
-		return err
-	}
-	names, err := trailingFields(c)
+	e, names, err := writeTrailingFields(c)
 	if err != nil {
 		return err
 	}

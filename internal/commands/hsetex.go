@@ -96,7 +96,7 @@ func hsetex(c *call) error {
 	e := c.Write(1)
 	h, err := e.HashToWrite(o.fields, 2)
 	if err != nil || !o.allow(&h) {
-		return replyLength(c, 0, err)
+		return replyCount(c, 0, err)
 	}
 	r, kept := newRetiming(c, o.deadline), false
 	for i := 0; i < len(o.fields); i += 2 {
@@ -124,20 +124,11 @@ func hsetex(c *call) error {
 	default:
 		logValues(c, o.fields, kept)
 	}
-	return replyLength(c, 1, nil)
-}
-
-// logValues logs the writing of fields, in a form that Redis 7.0 knows unless some keep a deadline.
-func logValues(c *call, pairs [][]byte, keepDeadlines bool) {
-	if keepDeadlines {
-		logCounted(c, "HSETEX", pairs, 2, wordKeepTTL)
-	} else {
-		logOnKey(c, "HSET", pairs)
-	}
+	return replyCount(c, 1, nil)
 }
 
 func hgetex(c *call) error {
-	e, err := writeHashKey(c)
+	e, err := writeKind(c, keyspace.Hash)
 	if err != nil {
 		return err
 	}

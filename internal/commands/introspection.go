@@ -43,7 +43,7 @@ func namedCommands(c *call) (commands []*command) {
 	return commands
 }
 
-func commandCount(c *call) error { return replyLength(c, len(c.Engine.Commands.All()), nil) }
+func commandCount(c *call) error { return replyCount(c, len(c.Engine.Commands.All()), nil) }
 
 func commandList(c *call) error {
 	matches := func(*command) bool { return true }
@@ -82,13 +82,6 @@ func commandInfo(c *call) error {
 		}
 	}
 	return nil
-}
-
-func replyFlags(c *call, prefix string, names []string) {
-	c.Reply.Set(len(names))
-	for _, name := range names {
-		c.Reply.Status(prefix + name)
-	}
 }
 
 func describeCommand(c *call, cmd *command) {

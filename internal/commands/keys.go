@@ -1,21 +1,16 @@
 package commands
 
 import (
-	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
-const (
-	onKeys      = engine.CatKeyspace
-	tipSumUp    = "request_policy:multi_shard response_policy:agg_sum"
-	deletesKeys = engine.RM | engine.Delete
-)
+const tipSumUp = "request_policy:multi_shard response_policy:agg_sum"
 
 var keyCommands = []command{
-	{Name: "del", Arity: -2, Flags: writes | brief, Keys: keysFrom(1, deletesKeys), Run: del, Categories: onKeys, Tips: tipSumUp,
+	{Name: "del", Arity: -2, Flags: writes | brief, Keys: keysFrom(1, destroy), Run: del, Categories: onKeys, Tips: tipSumUp,
 		Since: "1.0.0", Syntax: "key:key ...", Summary: "Deletes keys. A large value's memory is freed afterwards."},
-	{Name: "unlink", Arity: -2, Flags: writes | fast, Keys: keysFrom(1, deletesKeys), Run: del, Categories: onKeys, Tips: tipSumUp,
+	{Name: "unlink", Arity: -2, Flags: writes | fast, Keys: keysFrom(1, destroy), Run: del, Categories: onKeys, Tips: tipSumUp,
 		Since: "4.0.0", Syntax: "key:key ...", Summary: "Deletes keys, as DEL does."},
 	{Name: "exists", Arity: -2, Flags: reads | fast, Keys: keysFrom(1, inspect), Run: countKeys(examine), Categories: onKeys, Tips: tipSumUp,
 		Since: "1.0.0", Syntax: "key:key ...", Summary: "Counts how many of some keys exist."},
@@ -38,15 +33,6 @@ var keyCommands = []command{
 
 const errSameObject engine.Error = "ERR source and destination objects are the same"
 
-func genericEvent(name string) keyspace.Event { return event(config.EventsGeneric, name) }
-
-// examine looks a key up to read about it, which leaves its idle time alone.
-func examine(c *call, i int) *keyspace.Entry {
-	e := c.Peek(i)
-	e.CountRead()
-	return e
-}
-
 func del(c *call) error {
 	deleted := 0
 	for i := 1; i < len(c.Args); i++ {
@@ -56,7 +42,7 @@ func del(c *call) error {
 		}
 		e.Done()
 	}
-	return replyLength(c, deleted, nil)
+	return replyCount(c, deleted, nil)
 }
 
 func countKeys(lookUp func(*call, int) *keyspace.Entry) handler {
@@ -69,7 +55,7 @@ func countKeys(lookUp func(*call, int) *keyspace.Entry) handler {
 			}
 			e.Done()
 		}
-		return replyLength(c, found, nil)
+		return replyCount(c, found, nil)
 	}
 }
 
@@ -120,7 +106,7 @@ func move(c *call) error {
 	}
 	source := c.Write(1)
 	if !source.Exists() {
-		return replyLength(c, 0, nil)
+		return replyCount(c, 0, nil)
 	}
 	destination := db.Find(c.Args[1], nil, keyspace.ToWrite)
 	if c.Reply.Flag(!destination.Exists()); !destination.Exists() {
@@ -152,18 +138,18 @@ func copyKey(c *call) (err error) {
 	}
 	source := c.Read(1)
 	if !source.Exists() {
-		return replyLength(c, 0, nil)
+		return replyCount(c, 0, nil)
 	}
 	destination := db.Find(c.Args[2], nil, keyspace.ToWrite)
 	old := destination.Kind()
 	if old != keyspace.None && !replace {
-		return replyLength(c, 0, nil)
+		return replyCount(c, 0, nil)
 	}
 	destination.Delete()
 	destination.Take(source.Clone())
 	destination.Changed(genericEvent("copy_to"))
 	destination.NotifyReplaced(old)
-	return replyLength(c, 1, nil)
+	return replyCount(c, 1, nil)
 }
 
 func randomkey(c *call) error {

@@ -1,8 +1,6 @@
 package commands
 
 import (
-	"math"
-
 	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
@@ -57,19 +55,19 @@ func push(end datatypes.End, create bool) handler {
 		e := c.Write(1)
 		list, err := e.List()
 		if err != nil || !create && !e.Exists() {
-			return replyLength(c, 0, err)
+			return replyCount(c, 0, err)
 		}
 		for _, element := range c.Args[2:] {
 			list.Push(end, element)
 		}
 		e.Changed(pushEvent(end))
-		return replyLength(c, list.Len(), nil)
+		return replyCount(c, list.Len(), nil)
 	}
 }
 
 func llen(c *call) error {
 	list, err := c.Read(1).List()
-	return replyLength(c, list.Len(), err)
+	return replyCount(c, list.Len(), err)
 }
 
 // listIndex reads the index at position 2, which counts from the end if negative.
@@ -162,7 +160,7 @@ func linsert(c *call) error {
 	e := c.Write(1)
 	list, err := e.List()
 	if err != nil || !e.Exists() {
-		return replyLength(c, 0, err)
+		return replyCount(c, 0, err)
 	}
 	pivot := -1
 	list.Find(c.Args[3], left, list.Len(), func(index int) bool {
@@ -170,19 +168,11 @@ func linsert(c *call) error {
 		return false
 	})
 	if pivot < 0 {
-		return replyLength(c, -1, nil)
+		return replyCount(c, -1, nil)
 	}
 	list.Insert(pivot+after, c.Args[4])
 	e.Changed(event(config.EventsList, "linsert"))
-	return replyLength(c, list.Len(), nil)
-}
-
-// orAll turns the 0 that means "no limit" into a limit that is never reached.
-func orAll(limit int) int {
-	if limit == 0 {
-		return math.MaxInt
-	}
-	return limit
+	return replyCount(c, list.Len(), nil)
 }
 
 func lrem(c *call) error {
@@ -199,7 +189,7 @@ func lrem(c *call) error {
 	if removed > 0 {
 		e.Changed(event(config.EventsList, "lrem"))
 	}
-	return replyLength(c, removed, nil)
+	return replyCount(c, removed, nil)
 }
 
 func lpos(c *call) (err error) {

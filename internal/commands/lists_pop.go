@@ -1,8 +1,6 @@
 package commands
 
 import (
-	"strings"
-
 	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
@@ -11,10 +9,7 @@ import (
 const (
 	moveSyntax         = "source:key destination:key <LEFT | RIGHT> <LEFT | RIGHT>"
 	listMultiPopSyntax = "numkeys:int key:key ... <LEFT | RIGHT> [COUNT count:int]"
-	waitSyntax         = "key:key ... timeout:double"
 )
-
-var waitKeys = engine.KeyRange(1, -2, 1, take)
 
 var listPopCommands = []command{
 	{Name: "lpop", Arity: -2, Flags: writes | fast, Keys: key(take), Run: pop(left),
@@ -49,38 +44,27 @@ func popElements(c *call, e *keyspace.Entry, list *datatypes.List, end datatypes
 	}
 }
 
-// logPop logs a pop that chose among keys as the plain one that its event names.
-func logPop(c *call, e *keyspace.Entry, popped keyspace.Event, count ...[]byte) {
-	if c.Logging() {
-		c.LogAs(strings.ToUpper(popped.Name), append([][]byte{e.Name()}, count...)...)
-	}
-}
-
 func pop(end datatypes.End) handler {
 	return func(c *call) error {
 		if len(c.Args) > 3 {
 			return c.ArityError()
 		}
-		count, counted, err := optionalCount(c)
+		p, err := beginPop(c, keyspace.List)
 		if err != nil {
 			return err
 		}
-		e := c.Write(1)
-		list, err := e.List()
-		if err != nil {
-			return err
-		}
-		count = min(count, list.Len())
-		switch {
-		case counted && e.Exists():
+		list, err := p.entry.List()
+		count := min(p.count, list.Len())
+		switch exists := p.entry.Exists(); {
+		case p.counted && exists:
 			c.Reply.Array(count)
-		case counted:
+		case p.counted:
 			c.Reply.NullArray()
-		case !e.Exists():
+		case !exists:
 			c.Reply.Null()
 		}
-		popElements(c, e, &list, end, count)
-		return nil
+		popElements(c, p.entry, &list, end, count)
+		return err
 	}
 }
 
@@ -100,21 +84,15 @@ func blockingPop(end datatypes.End) handler {
 }
 
 func lmpop(c *call) error {
-	p, err := parseMultiPop(c, "left", "right")
-	if err != nil {
+	p, err := beginMultiPop(c, keyspace.List, "left", "right")
+	if p.entry == nil {
 		return err
 	}
-	e, err := firstOfKind(c, keyspace.List, p.firstKey, p.keysEnd, p.deadline)
-	if e == nil {
-		return err
-	}
-	list, err := e.List()
-	end, count := datatypes.End(p.fromEnd), min(p.count, list.Len())
-	c.Reply.Array(2)
-	c.Reply.Bulk(e.Name())
-	c.Reply.Array(count)
-	popElements(c, e, &list, end, count)
-	logPop(c, e, popEvent(end), c.Digits(int64(count)))
+	list, err := p.entry.List()
+	end := datatypes.End(p.secondEnd)
+	p.beginReply(c, list.Len())
+	popElements(c, p.entry, &list, end, p.count)
+	logPop(c, p.entry, popEvent(end), c.Digits(int64(p.count)))
 	return err
 }
 

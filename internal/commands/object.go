@@ -45,13 +45,13 @@ func objectIdleTime(c *call, e *keyspace.Entry) error {
 	return nil
 }
 
-func objectRefCount(c *call, _ *keyspace.Entry) error { return replyLength(c, 1, nil) }
+func objectRefCount(c *call, _ *keyspace.Entry) error { return replyCount(c, 1, nil) }
 
 func objectFrequency(c *call, e *keyspace.Entry) error {
 	if !c.Engine.Keyspace.CountsUses() {
 		return engine.Error("ERR An LFU maxmemory policy is not selected, access frequency not tracked." + afterSwitch)
 	}
-	return replyLength(c, e.UseCount(), nil)
+	return replyCount(c, e.UseCount(), nil)
 }
 
 func objectEncoding(c *call, e *keyspace.Entry) error {
@@ -71,5 +71,5 @@ func memoryUsage(c *call) error {
 			return errSyntax
 		}
 	}
-	return describeKey(func(c *call, e *keyspace.Entry) error { return replyLength(c, e.Size(), nil) })(c)
+	return describeKey(func(c *call, e *keyspace.Entry) error { return replyCount(c, e.Size(), nil) })(c)
 }

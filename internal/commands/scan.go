@@ -19,7 +19,7 @@ var scanCommands = []command{
 	{Name: "scan", Arity: -2, Flags: reads, Run: scan, Categories: onKeys,
 		Tips:  engine.TipVaries + " request_policy:special response_policy:special",
 		Since: "2.8.0", Syntax: scanSyntax + " [TYPE type]", Summary: "Walks the keys a few at a time."},
-	{Name: "keys", Arity: 2, Flags: reads, Run: keys, Categories: onKeys | engine.CatDangerous,
+	{Name: "keys", Arity: 2, Flags: reads, Run: listKeys, Categories: onKeysDangerous,
 		Tips:  "request_policy:all_shards " + engine.TipUnordered,
 		Since: "1.0.0", Syntax: "pattern:pattern", Summary: "Lists all the keys that match a pattern, however long that takes."},
 }
@@ -120,7 +120,7 @@ func scan(c *call) error {
 	return nil
 }
 
-func keys(c *call) error {
+func listKeys(c *call) error {
 	s := scanner{reply: c.Reply, pattern: c.Args[1], head: c.Reply.Later()}
 	c.DB.Scan(0, math.MaxInt, func(name []byte, _ keyspace.Kind) { s.offer(name) })
 	c.Reply.FillArray(s.head, s.written)

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
@@ -32,6 +33,7 @@ var setCommands = []command{
 var (
 	eventSetAdd    = event(config.EventsSet, "sadd")
 	eventSetRemove = event(config.EventsSet, "srem")
+	eventSetPop    = event(config.EventsSet, "spop")
 )
 
 func changeMembers(add bool) handler {
@@ -53,13 +55,13 @@ func changeMembers(add bool) handler {
 		if changed > 0 {
 			e.Changed(happened)
 		}
-		return replyLength(c, changed, nil)
+		return replyCount(c, changed, nil)
 	}
 }
 
 func scard(c *call) error {
 	s, err := c.Read(1).Set()
-	return replyLength(c, s.Len(), err)
+	return replyCount(c, s.Len(), err)
 }
 
 func testMembers(array bool) handler {
@@ -78,25 +80,24 @@ func testMembers(array bool) handler {
 	}
 }
 
-func smembers(c *call) error { return replySet(c, c.Read(1)) }
+func smembers(c *call) error {
+	s, err := c.Read(1).Set()
+	replySet(c, &s)
+	return err
+}
 
-func replySet(c *call, e *keyspace.Entry) error {
-	s, err := e.Set()
-	if err != nil {
-		return err
-	}
+func replySet(c *call, s *datatypes.Set) {
 	c.Reply.Set(s.Len())
 	for member := range s.All {
 		c.Reply.Bulk(member)
 	}
-	return nil
 }
 
 func smove(c *call) error {
 	source, destination, member := c.Write(1), c.Write(2), c.Args[3]
 	from, err := source.Set()
 	if err != nil || !source.Exists() {
-		return replyLength(c, 0, err)
+		return replyCount(c, 0, err)
 	}
 	to, err := destination.Set()
 	if err != nil {
@@ -115,34 +116,31 @@ func smove(c *call) error {
 }
 
 func spop(c *call) error {
-	if len(c.Args) > 3 {
-		return errSyntax
-	}
-	count, counted, err := optionalCount(c)
+	p, err := beginPop(c, keyspace.Set)
 	if err != nil {
 		return err
 	}
-	e := c.Write(1)
+	e := p.entry
 	s, err := e.Set()
-	if err != nil {
-		return err
-	}
-	popped := event(config.EventsSet, "spop")
-	if counted && count >= s.Len() {
-		if err := replySet(c, e); err != nil || !e.Exists() {
-			return err
+	switch {
+	case p.counted && p.count >= s.Len():
+		if replySet(c, &s); e.Exists() {
+			e.Notify(eventSetPop)
+			deleteAndLog(c, e)
 		}
-		e.Notify(popped)
-		deleteKey(e)
-		c.LogAs("DEL", e.Name())
-		return nil
-	}
-	if counted {
-		c.Reply.Set(count)
-	} else if !e.Exists() {
+	case p.counted:
+		c.Reply.Set(p.count)
+		popMembers(c, e, &s, p.count)
+	case e.Exists():
+		popMembers(c, e, &s, 1)
+	default:
 		c.Reply.Null()
-		return nil
 	}
+	return err
+}
+
+// popMembers replies with count members, picked at random, and removes them.
+func popMembers(c *call, e *keyspace.Entry, s *datatypes.Set, count int) {
 	var buffer [8][]byte
 	removal := append(buffer[:0], e.Name()) // the arguments of an SREM
 	s.Sample(count, true, func(member []byte) bool {
@@ -154,10 +152,9 @@ func spop(c *call) error {
 		s.Remove(member)
 	}
 	if count > 0 {
-		e.Changed(popped)
+		e.Changed(eventSetPop)
 		c.LogAs("SREM", removal...)
 	}
-	return nil
 }
 
 func srandmember(c *call) error {

@@ -125,9 +125,10 @@ func sunion(c *call) error {
 	if err != nil {
 		return err
 	}
-	draft, _ := draftUnion(c, sets)
-	defer draft.Delete()
-	return replySet(c, draft)
+	draft, union := draftUnion(c, sets)
+	replySet(c, &union)
+	draft.Delete()
+	return nil
 }
 
 func storeCombined(how combination) handler {
@@ -165,5 +166,5 @@ func sintercard(c *call) error {
 		return err
 	}
 	sortBySize(sets)
-	return replyLength(c, sets[0].CountShared(sets[1:], orAll(limit)), nil)
+	return replyCount(c, sets[0].CountShared(sets[1:], orAll(limit)), nil)
 }

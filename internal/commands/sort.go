@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/redpoll/redpoll/datatypes"
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
@@ -127,68 +126,6 @@ func sortKey(c *call) error {
 	return nil
 }
 
-// A sortSource is a set, a sorted set or a list. The other two are empty.
-type sortSource struct {
-	set    datatypes.Set
-	sorted datatypes.SortedSet
-	list   datatypes.List
-}
-
-func (s *sortSource) open(e *keyspace.Entry) (err error) {
-	switch e.Kind() {
-	case keyspace.Set:
-		s.set, err = e.Set()
-	case keyspace.SortedSet:
-		s.sorted, err = e.SortedSet()
-	default:
-		s.list, err = e.List()
-	}
-	return err
-}
-
-func (s *sortSource) len() int { return s.set.Len() + s.sorted.Len() + s.list.Len() }
-
-func (s *sortSource) all(yield func(element []byte) bool) {
-	switch {
-	case s.set.Len() > 0:
-		s.set.All(yield)
-	case s.sorted.Len() > 0:
-		s.sorted.All(func(e datatypes.Scored) bool { return yield(e.Member) })
-	case s.list.Len() > 0:
-		s.list.Range(0, s.list.Len(), yield)
-	}
-}
-
-// appendPage appends the elements [from, to) in the source's own order, or for a
-// list or a sorted set in the reverse of that.
-func (s *sortSource) appendPage(items []sortItem, from, to int, reverse bool) []sortItem {
-	items = slices.Grow(items, to-from)
-	add := func(element []byte) bool {
-		items = append(items, sortItem{element: element})
-		return true
-	}
-	if s.set.Len() > 0 {
-		passed := 0
-		s.set.All(func(member []byte) bool {
-			passed++
-			return passed <= from || passed <= to && add(member)
-		})
-		return items
-	}
-	if reverse {
-		from, to = s.len()-to, s.len()-from
-	}
-	if s.sorted.Len() > 0 {
-		s.sorted.Walk(from, to, false, func(e datatypes.Scored) bool { return add(e.Member) })
-	} else {
-		s.list.Range(from, to-from, add)
-	}
-	if reverse {
-		slices.Reverse(items)
-	}
-	return items
-}
-
 // sort returns the items in order, at least as far as LIMIT reaches. Whenever it
 // holds twice that many it drops the later half, and from then on any item that
 // comes after the last one kept.
@@ -286,40 +223,4 @@ func (q *sortQuery) output(c *call, items []sortItem) {
 			emit(gets[i].lookUp(c, item.element))
 		}
 	}
-}
-
-// A sortPattern names a string, or a field of a hash, for each element: "prefix*suffix->field".
-type sortPattern struct {
-	self, starred         bool
-	prefix, suffix, field []byte
-	name                  []byte
-}
-
-func parseSortPattern(text []byte) (p sortPattern) {
-	p.self = string(text) == "#"
-	p.prefix, p.suffix, p.starred = bytes.Cut(text, []byte("*"))
-	if suffix, field, _ := bytes.Cut(p.suffix, []byte("->")); len(field) > 0 {
-		p.suffix, p.field = suffix, field
-	}
-	return p
-}
-
-func (p *sortPattern) lookUp(c *call, element []byte) (value []byte, found bool) {
-	if p.self {
-		return element, true
-	}
-	if !p.starred {
-		return nil, false
-	}
-	p.name = append(append(append(p.name[:0], p.prefix...), element...), p.suffix...)
-	e := c.DB.Find(p.name, nil, keyspace.ToRead)
-	defer e.Done()
-	if p.field == nil {
-		value, err := e.Text()
-		return value, err == nil && e.Exists()
-	}
-	if h, err := e.Hash(); err == nil {
-		return h.Get(p.field)
-	}
-	return nil, false
 }

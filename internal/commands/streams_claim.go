@@ -5,8 +5,6 @@ import (
 
 	"github.com/redpoll/redpoll/datatypes/stream"
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/keyspace"
-	"github.com/redpoll/redpoll/internal/numeric"
 )
 
 var streamClaimCommands = []command{
@@ -38,7 +36,7 @@ func (g groupView) logClaim(c *call, like stream.Pending, ids ...stream.ID) {
 // redeliver changes a pending entry, and announces and logs that.
 func (g groupView) redeliver(c *call, p stream.Pending) {
 	g.Assign(p)
-	if g.entry.Amended(keyspace.Event{}); c.Logging() {
+	if g.entry.Amended(unannounced); c.Logging() {
 		g.logClaim(c, p, p.ID)
 	}
 }
@@ -53,22 +51,13 @@ type claim struct {
 	lastID        stream.ID
 }
 
-// intOr reads an integer, and has its own error for anything else.
-func intOr(c *call, i int, otherwise engine.Error) (int64, error) {
-	n, ok := numeric.ParseInt(c.Args[i])
-	if !ok {
-		return 0, otherwise
-	}
-	return n, nil
-}
-
 // vanished reports whether a pending entry was deleted from the stream, and if so drops it.
 func (k *claim) vanished(c *call, id stream.ID) bool {
 	if k.stream.Has(id) {
 		return false
 	}
 	if acknowledge(c, c.Args[1], k.Group, id) {
-		k.entry.Amended(keyspace.Event{})
+		k.entry.Amended(unannounced)
 	}
 	return true
 }
@@ -121,7 +110,7 @@ func (k *claim) parseOptions(c *call, from int) (err error) {
 
 func xclaim(c *call) (err error) {
 	k := claim{time: c.Now(), deliveries: -1}
-	if k.groupView, err = namedGroup(c, consume(c, 1)); err != nil {
+	if k.groupView, err = namedGroup(c, writeGroups(c, 1)); err != nil {
 		return err
 	}
 	if k.minIdle, err = intOr(c, 4, "ERR Invalid min-idle-time argument for XCLAIM"); err != nil {
@@ -187,7 +176,7 @@ func (k *claim) parseAuto(c *call) (start stream.ID, count int, err error) {
 func xautoclaim(c *call) (err error) {
 	const looksPerEntry = 10
 	k := claim{time: c.Now(), deliveries: -1}
-	e := consume(c, 1)
+	e := writeGroups(c, 1)
 	start, count, err := k.parseAuto(c)
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package commands
 import (
 	"github.com/redpoll/redpoll/datatypes/stream"
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
 const idsSyntax = "<IDS numids:int id ...>"
@@ -63,7 +62,7 @@ func xdel(c *call) error {
 	e := c.Write(1)
 	s, err := e.Stream()
 	if s == nil {
-		return replyLength(c, 0, err)
+		return replyCount(c, 0, err)
 	}
 	var buffer [fewIDs]stream.ID
 	ids, err := parseIDs(buffer[:0], c.Args[2:])
@@ -74,7 +73,7 @@ func xdel(c *call) error {
 	if s.Count() < before {
 		e.Changed(streamEvent("xdel"))
 	}
-	return replyLength(c, before-s.Count(), err)
+	return replyCount(c, before-s.Count(), err)
 }
 
 func parseDeletion(c *call, from int) (policy deletePolicy, ids [][]byte, err error) {
@@ -152,7 +151,7 @@ func xdelex(acks bool) handler {
 		if s.Count() < before {
 			e.Changed(streamEvent("xdel"))
 		} else if amended {
-			e.Amended(keyspace.Event{})
+			e.Amended(unannounced)
 		}
 		return err
 	}

@@ -26,8 +26,6 @@ var streamGroupCommands = []command{
 const errGroupNeedsKey engine.Error = "ERR The XGROUP subcommand requires the key to exist. " +
 	"Note that for CREATE you may want to use the MKSTREAM option to create an empty stream automatically."
 
-func quoted(arg []byte) engine.Error { return engine.Error("'" + engine.Quote(arg, len(arg)) + "'") }
-
 func noKeyOrGroup(key, group []byte) engine.Error {
 	return "NOGROUP No such key " + quoted(key) + " or consumer group " + quoted(group)
 }
@@ -45,8 +43,8 @@ func viewGroup(e *keyspace.Entry, name []byte) (groupView, error) {
 	return groupView{e, s, s.Group(name)}, err
 }
 
-// consume looks a key up to change its groups, which Redis counts as reading it.
-func consume(c *call, i int) *keyspace.Entry {
+// writeGroups looks a key up to change its groups, which Redis counts as reading it.
+func writeGroups(c *call, i int) *keyspace.Entry {
 	e := c.Write(i)
 	e.CountRead()
 	return e
@@ -87,7 +85,7 @@ func (g groupView) attend(c *call, name []byte) *stream.Consumer {
 
 // advanced announces and logs that the group has read on.
 func (g groupView) advanced(c *call) {
-	if g.entry.Amended(keyspace.Event{}); c.Logging() {
+	if g.entry.Amended(unannounced); c.Logging() {
 		c.LogAs("XGROUP", []byte("SETID"), g.entry.Name(), []byte(g.Name), idText(c, g.LastID), []byte("ENTRIESREAD"), c.Digits(g.Read))
 	}
 }
@@ -149,7 +147,7 @@ func xgroupCreate(c *call) error {
 		return engine.Error("BUSYGROUP Consumer Group name already exists")
 	case s == nil:
 		s = newStream(c, e)
-		e.Changed(keyspace.Event{})
+		e.Changed(unannounced)
 	}
 	s.AddGroup(string(c.Args[3]), progress)
 	e.Amended(streamEvent("xgroup-create"))
@@ -214,5 +212,5 @@ func xgroupDelConsumer(c *call) error {
 		g.RemoveConsumer(consumer)
 		g.entry.Amended(streamEvent("xgroup-delconsumer"))
 	}
-	return replyLength(c, before-g.PendingCount(), nil)
+	return replyCount(c, before-g.PendingCount(), nil)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/redpoll/redpoll/datatypes/stream"
 	"github.com/redpoll/redpoll/internal/engine"
-	"github.com/redpoll/redpoll/internal/keyspace"
 )
 
 var streamPendingCommands = []command{
@@ -25,9 +24,9 @@ func idleFor(c *call, p stream.Pending, ms int64) bool {
 }
 
 func xack(c *call) error {
-	g, err := viewGroup(consume(c, 1), c.Args[2])
+	g, err := viewGroup(writeGroups(c, 1), c.Args[2])
 	if g.Group == nil {
-		return replyLength(c, 0, err)
+		return replyCount(c, 0, err)
 	}
 	var buffer [fewIDs]stream.ID
 	ids, err := parseIDs(buffer[:0], c.Args[3:])
@@ -36,9 +35,9 @@ func xack(c *call) error {
 		g.Acknowledge(id)
 	}
 	if g.PendingCount() < before {
-		g.entry.Amended(keyspace.Event{})
+		g.entry.Amended(unannounced)
 	}
-	return replyLength(c, before-g.PendingCount(), err)
+	return replyCount(c, before-g.PendingCount(), err)
 }
 
 const (
@@ -111,10 +110,10 @@ func xnack(c *call) error {
 		count++
 	}
 	if count > 0 {
-		g.entry.Amended(keyspace.Event{})
+		g.entry.Amended(unannounced)
 		c.Wake(c.Args[1])
 	}
-	return replyLength(c, count, err)
+	return replyCount(c, count, err)
 }
 
 type pendingQuery struct {

@@ -55,7 +55,7 @@ func addOnce(c *call, e *keyspace.Entry, s *stream.Stream, o *addOptions) error 
 		return err
 	}
 	s.CountRepeat()
-	e.Amended(keyspace.Event{})
+	e.Amended(unannounced)
 	replyID(c, id)
 	// With the old id it can count as a repeat, and can never add an entry.
 	if c.Logging() && !id.IsZero() {
@@ -87,7 +87,7 @@ func xidmprecord(c *call) error {
 		return engine.Error("ERR IID already exists for this producer with a different stream ID")
 	default:
 		s.Record(c.Args[2], c.Args[3], id)
-		e.Amended(keyspace.Event{})
+		e.Amended(unannounced)
 	}
 	c.Reply.OK()
 	return nil
@@ -128,7 +128,7 @@ func xcfgset(c *call) error {
 	old := retentionOf(c, s)
 	if next.Seconds, next.Tokens = cmp.Or(next.Seconds, old.Seconds), cmp.Or(next.Tokens, old.Tokens); next != old {
 		s.Retain(next)
-		e.Amended(keyspace.Event{})
+		e.Amended(unannounced)
 	}
 	c.Reply.OK()
 	return nil

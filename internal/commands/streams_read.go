@@ -63,14 +63,14 @@ func onlyForGroups(option engine.Error) error {
 
 func (r *streamRead) parse(c *call) (err error) {
 	for i := 1; i < len(c.Args) && err == nil && r.firstKey == 0; i++ {
-		switch left := len(c.Args) - 1 - i; {
-		case left > 0 && c.Is(i, "streams"):
-			r.firstKey, r.keys = i+1, left/2
-		case left > 0 && c.Is(i, "count"):
+		switch rest := len(c.Args) - 1 - i; {
+		case rest > 0 && c.Is(i, "streams"):
+			r.firstKey, r.keys = i+1, rest/2
+		case rest > 0 && c.Is(i, "count"):
 			var count int64
 			count, err = c.Int(i + 1)
 			r.count, i = int(count), i+1
-		case left > 0 && c.Is(i, "block"):
+		case rest > 0 && c.Is(i, "block"):
 			r.deadline, err = c.Deadline(i + 1)
 			r.waits, i = true, i+1
 		default:
@@ -98,12 +98,12 @@ func (r *streamRead) parse(c *call) (err error) {
 // parseGroupOption returns the position of the last argument that it read.
 func (r *streamRead) parseGroupOption(c *call, i int) (_ int, err error) {
 	var option engine.Error
-	switch left := len(c.Args) - 1 - i; {
-	case left > 1 && c.Is(i, "group"):
+	switch rest := len(c.Args) - 1 - i; {
+	case rest > 1 && c.Is(i, "group"):
 		option, r.groupAt, i = "GROUP", i+1, i+2
 	case c.Is(i, "noack"):
 		option, r.noAck = "NOACK", true
-	case left > 0 && c.Is(i, "claim"):
+	case rest > 0 && c.Is(i, "claim"):
 		option, r.claims, i = "CLAIM", true, i+1
 		var ok bool
 		if r.minIdle, ok = numeric.ParseInt(c.Args[i]); !ok {
@@ -122,7 +122,7 @@ func (r *streamRead) parseGroupOption(c *call, i int) (_ int, err error) {
 
 func (r *streamRead) view(c *call, keyAt int) (groupView, error) {
 	if r.grouped {
-		return viewGroup(consume(c, keyAt), c.Args[r.groupAt])
+		return viewGroup(writeGroups(c, keyAt), c.Args[r.groupAt])
 	}
 	e := c.Read(keyAt)
 	s, err := e.Stream()

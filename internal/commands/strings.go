@@ -1,10 +1,6 @@
 package commands
 
 import (
-	"fmt"
-
-	"github.com/zeebo/xxh3"
-
 	"github.com/redpoll/redpoll/internal/config"
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
@@ -29,12 +25,6 @@ var stringCommands = []command{
 		Since: "2.2.0", Syntax: "key:key offset:int value", Summary: "Writes over part of a string, padding it with zero bytes if need be."},
 	{Name: "append", Arity: 3, Flags: grows | fast, Keys: key(insert), Run: appendString,
 		Since: "2.0.0", Syntax: "key:key value", Summary: "Adds bytes to the end of a string."},
-	{Name: "digest", Arity: 2, Flags: reads | fast, Keys: key(access), Run: digest,
-		Since: "8.4.0", Syntax: "key:key", Summary: "Gives the XXH3 digest of a string, for use in IFDEQ and IFDNE."},
-	{Name: "delex", Arity: -2, Flags: writes | fast, Keys: key(remove | engine.VariableFlags), FindKeys: delexKeys, Run: delex,
-		Since: "8.4.0", Syntax: "key:key [" + comparisonSyntax + "]", Summary: "Deletes a key if its string passes a comparison."},
-	{Name: "delifeq", Arity: 3, Flags: writes | fast, Keys: key(engine.RM | engine.Delete), Run: delifeq,
-		Since: "9.0.0", Syntax: "key:key value", Summary: "Deletes a key if its string equals a value. It comes from Valkey."},
 }
 
 // replyString replies with a key's string, or null.
@@ -61,9 +51,7 @@ func getdel(c *call) error {
 	if err := replyString(c, e); err != nil {
 		return err
 	}
-	if deleteKey(e) {
-		c.LogAs("DEL", e.Name())
-	}
+	deleteAndLog(c, e)
 	return nil
 }
 
@@ -89,7 +77,7 @@ func getex(c *call) error {
 
 func strlen(c *call) error {
 	value, err := c.Read(1).Text()
-	return replyLength(c, len(value), err)
+	return replyCount(c, len(value), err)
 }
 
 func getrange(c *call) error {
@@ -132,7 +120,7 @@ func setrange(c *call) error {
 	e, patch := c.Write(1), c.Args[3]
 	value, err := e.Text()
 	if err != nil || len(patch) == 0 {
-		return replyLength(c, len(value), err)
+		return replyCount(c, len(value), err)
 	}
 	if err := checkStringSize(c, int(offset), len(patch)); err != nil {
 		return err
@@ -140,7 +128,7 @@ func setrange(c *call) error {
 	value = editString(e, int(offset)+len(patch))
 	copy(value[offset:], patch)
 	e.Changed(event(config.EventsString, "setrange"))
-	return replyLength(c, len(value), nil)
+	return replyCount(c, len(value), nil)
 }
 
 func appendString(c *call) error {
@@ -158,62 +146,5 @@ func appendString(c *call) error {
 		e.SetString(tail, keyspace.NoDeadline)
 	}
 	e.Changed(event(config.EventsString, "append"))
-	return replyLength(c, len(value)+len(tail), nil)
-}
-
-func digestOf(value []byte) string { return fmt.Sprintf("%016x", xxh3.Hash(value)) }
-
-func digest(c *call) error {
-	e := c.Read(1)
-	value, err := e.Text()
-	c.Reply.BulkOrNull([]byte(digestOf(value)), e.Exists())
-	return err
-}
-
-func delexKeys(args [][]byte) []engine.KeyUse {
-	if len(args) > 2 && optionNamed(args[2])&optComparison != 0 {
-		return []engine.KeyUse{{Index: 1, Flags: remove}}
-	}
-	return []engine.KeyUse{{Index: 1, Flags: engine.RM | engine.Delete}}
-}
-
-func delex(c *call) error {
-	if len(c.Args) != 2 && len(c.Args) != 4 {
-		return c.ArityError()
-	}
-	e, passes := c.Write(1), true
-	if len(c.Args) == 4 {
-		e.CountRead()
-	}
-	if len(c.Args) == 4 && e.Exists() {
-		comparison := optionNamed(c.Args[2]) & optComparison
-		if e.Kind() != keyspace.String {
-			return engine.Error("ERR Key should be of string type if conditions are specified")
-		}
-		if comparison == 0 {
-			return engine.Error("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE")
-		}
-		var err error
-		if passes, err = compare(comparison, e.Bytes(), c.Args[3]); err != nil {
-			return err
-		}
-	}
-	deleteIf(c, e, passes)
-	return nil
-}
-
-func delifeq(c *call) error {
-	e := c.Write(1)
-	value, err := e.Text()
-	deleteIf(c, e, err == nil && string(value) == string(c.Args[2]))
-	return err
-}
-
-// deleteIf deletes a key that has passed a test, and replies whether it did.
-func deleteIf(c *call, e *keyspace.Entry, passes bool) {
-	deleted := passes && deleteKey(e)
-	if deleted {
-		c.LogAs("DEL", e.Name())
-	}
-	c.Reply.Flag(deleted)
+	return replyCount(c, len(value)+len(tail), nil)
 }

@@ -1,8 +1,6 @@
 package commands
 
 import (
-	"math"
-
 	"github.com/redpoll/redpoll/internal/engine"
 	"github.com/redpoll/redpoll/internal/keyspace"
 )
@@ -101,27 +99,6 @@ func (o *setOptions) deadline(c *call) (int64, error) {
 	return toDeadline(c, n, o.given)
 }
 
-// toDeadline converts a time in the unit of EX, PX, EXAT or PXAT.
-func toDeadline(c *call, n int64, unit option) (int64, error) {
-	if unit&(optEX|optEXAT) != 0 {
-		if n > math.MaxInt64/1000 || n < math.MinInt64/1000 {
-			return 0, invalidDeadline(c)
-		}
-		n *= 1000
-	}
-	if unit&(optEX|optPX) != 0 {
-		if n > math.MaxInt64-c.Now() {
-			return 0, invalidDeadline(c)
-		}
-		n += c.Now()
-	}
-	return n, nil
-}
-
-func invalidDeadline(c *call) error {
-	return engine.Error("ERR invalid expire time in '" + c.Command.Name + "' command")
-}
-
 // permit reports whether the conditions among the options let a key be set.
 func (o *setOptions) permit(c *call, e *keyspace.Entry) (bool, error) {
 	if !e.Exists() {
@@ -135,15 +112,5 @@ func (o *setOptions) permit(c *call, e *keyspace.Entry) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return compare(o.given&optComparison, value, c.Args[o.operandAt])
-}
-
-func compare(comparison option, value, operand []byte) (bool, error) {
-	if comparison&(optIfEq|optIfNe) != 0 {
-		return (string(value) == string(operand)) == (comparison == optIfEq), nil
-	}
-	if len(operand) != 16 {
-		return false, engine.Error("ERR must be exactly 16 hexadecimal characters")
-	}
-	return engine.Is(operand, digestOf(value)) == (comparison == optIfDigestEq), nil
+	return satisfies(o.given&optComparison, value, c.Args[o.operandAt])
 }

@@ -183,7 +183,7 @@ func zrem(c *call) error {
 
 func zcard(c *call) error {
 	z, err := c.Read(1).SortedSet()
-	return replyLength(c, z.Len(), err)
+	return replyCount(c, z.Len(), err)
 }
 
 func zscore(array bool) handler {

@@ -56,16 +56,16 @@ const (
 	aggregateCount
 )
 
-// An input is a sorted set, or a set whose members all score 1.
-type input struct {
+// A zInput is a sorted set, or a set whose members all score 1.
+type zInput struct {
 	sorted datatypes.SortedSet
 	plain  datatypes.Set
 	weight float64
 }
 
-func (in *input) len() int { return in.sorted.Len() + in.plain.Len() }
+func (in *zInput) len() int { return in.sorted.Len() + in.plain.Len() }
 
-func (in *input) all(yield func(datatypes.Scored) bool) {
+func (in *zInput) all(yield func(datatypes.Scored) bool) {
 	if in.plain.Len() == 0 {
 		in.sorted.All(yield)
 		return
@@ -73,7 +73,7 @@ func (in *input) all(yield func(datatypes.Scored) bool) {
 	in.plain.All(func(member []byte) bool { return yield(datatypes.Scored{Score: 1, Member: member}) })
 }
 
-func (in *input) score(member []byte) (score float64, found bool) {
+func (in *zInput) score(member []byte) (score float64, found bool) {
 	if in.plain.Len() == 0 {
 		return in.sorted.Score(member)
 	}
@@ -82,7 +82,7 @@ func (in *input) score(member []byte) (score float64, found bool) {
 
 // A zQuery is the arguments of ZUNION and its like.
 type zQuery struct {
-	inputs     []input
+	inputs     []zInput
 	aggregate  aggregate
 	withScores bool
 	limit      int
@@ -99,7 +99,7 @@ func (q *zQuery) parse(c *call, op zOperation) error {
 	case keys >= int64(len(c.Args)-at):
 		return errSyntax
 	}
-	q.inputs = make([]input, keys)
+	q.inputs = make([]zInput, keys)
 	for i := range q.inputs {
 		in, e := &q.inputs[i], c.Read(at+1+i)
 		if in.weight = 1; e.Kind() == keyspace.Set {
@@ -151,7 +151,7 @@ func zcombine(op zOperation) handler {
 		}
 		if op != zDiff {
 			// Smallest first is quickest, and the order in which Redis rounds its sums.
-			slices.SortStableFunc(q.inputs, func(a, b input) int { return cmp.Compare(a.len(), b.len()) })
+			slices.SortStableFunc(q.inputs, func(a, b zInput) int { return cmp.Compare(a.len(), b.len()) })
 		}
 		var result []datatypes.Scored
 		switch op {
@@ -163,7 +163,7 @@ func zcombine(op zOperation) handler {
 			result = q.intersection()
 		}
 		if op == zInterCard {
-			return replyLength(c, len(result), nil)
+			return replyCount(c, len(result), nil)
 		}
 		sortScored(result)
 		if c.Command.Flags&writes != 0 {

@@ -13,7 +13,7 @@ func zeroIfNaN(x float64) float64 {
 	return x
 }
 
-func (q *zQuery) weigh(in *input, score float64) float64 {
+func (q *zQuery) weigh(in *zInput, score float64) float64 {
 	if q.aggregate == aggregateCount {
 		return in.weight
 	}
@@ -47,7 +47,7 @@ func (q *zQuery) intersection() (result []datatypes.Scored) {
 }
 
 // tallyAll combines the scores of inputs by member.
-func (q *zQuery) tallyAll(store *datatypes.Store, inputs []input) tally {
+func (q *zQuery) tallyAll(store *datatypes.Store, inputs []zInput) tally {
 	largest, total := 0, 0
 	for i := range inputs {
 		largest, total = max(largest, inputs[i].len()), total+inputs[i].len()

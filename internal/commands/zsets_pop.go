@@ -52,25 +52,19 @@ func popScored(c *call, e *keyspace.Entry, z *datatypes.SortedSet, highest bool,
 
 func zpop(highest bool) handler {
 	return func(c *call) error {
-		if len(c.Args) > 3 {
-			return errSyntax
-		}
-		count, counted, err := optionalCount(c)
+		p, err := beginPop(c, keyspace.SortedSet)
 		if err != nil {
 			return err
 		}
-		e := c.Write(1)
-		z, err := e.SortedSet()
-		if err != nil {
-			return err
-		}
-		if count = min(count, z.Len()); counted {
+		z, err := p.entry.SortedSet()
+		count := min(p.count, z.Len())
+		if p.counted {
 			c.Reply.Pairs(count)
 		} else {
 			c.Reply.Array(2 * count)
 		}
-		popScored(c, e, &z, highest, count, counted && c.Reply.RESP3)
-		return nil
+		popScored(c, p.entry, &z, highest, count, p.counted && c.Reply.RESP3)
+		return err
 	}
 }
 
@@ -90,20 +84,13 @@ func blockingZpop(highest bool) handler {
 }
 
 func zmpop(c *call) error {
-	p, err := parseMultiPop(c, "min", "max")
-	if err != nil {
+	p, err := beginMultiPop(c, keyspace.SortedSet, "min", "max")
+	if p.entry == nil {
 		return err
 	}
-	e, err := firstOfKind(c, keyspace.SortedSet, p.firstKey, p.keysEnd, p.deadline)
-	if e == nil {
-		return err
-	}
-	z, err := e.SortedSet()
-	count := min(p.count, z.Len())
-	c.Reply.Array(2)
-	c.Reply.Bulk(e.Name())
-	c.Reply.Array(count)
-	popScored(c, e, &z, p.fromEnd, count, true)
-	logPop(c, e, zpopEvent(p.fromEnd), c.Digits(int64(count)))
+	z, err := p.entry.SortedSet()
+	p.beginReply(c, z.Len())
+	popScored(c, p.entry, &z, p.secondEnd, p.count, true)
+	logPop(c, p.entry, zpopEvent(p.secondEnd), c.Digits(int64(p.count)))
 	return err
 }

@@ -88,9 +88,9 @@ func (q *rangeQuery) parse(c *call, at int) (err error) {
 	case err != nil:
 		return err
 	case q.limited && q.limit != -1 && q.by == byRank:
-		return errSyntax + ", LIMIT is only supported in combination with either BYSCORE or BYLEX"
+		return errSyntaxBecause + "LIMIT is only supported in combination with either BYSCORE or BYLEX"
 	case q.withScores && q.by == byLex:
-		return errSyntax + ", WITHSCORES not supported in combination with BYLEX"
+		return errSyntaxBecause + "WITHSCORES not supported in combination with BYLEX"
 	case q.by == byRank:
 		q.start, q.stop, err = twoInts(c, at)
 		return err
@@ -207,7 +207,7 @@ func countRange(by rangeKind) handler {
 	return func(c *call) error {
 		q := rangeQuery{by: by}
 		_, from, to, err := q.read(c, 1)
-		return replyLength(c, to-from, err)
+		return replyCount(c, to-from, err)
 	}
 }
 
@@ -227,6 +227,6 @@ func removeRange(by rangeKind) handler {
 			z.RemoveRanks(from, to)
 			e.Changed(zsetEvent(c.Command.Name))
 		}
-		return replyLength(c, to-from, nil)
+		return replyCount(c, to-from, nil)
 	}
 }

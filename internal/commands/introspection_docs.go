@@ -11,15 +11,15 @@ func commandDocs(c *call) error {
 	return nil
 }
 
-// A field is a key of a map and the function that writes its value.
-type field struct {
+// A docField is a key of a map and the function that writes its value.
+type docField struct {
 	name    string
 	present bool
 	write   func()
 }
 
-func replyFields(c *call, fields ...field) {
-	fields = slices.DeleteFunc(fields, func(f field) bool { return !f.present })
+func replyFields(c *call, fields ...docField) {
+	fields = slices.DeleteFunc(fields, func(f docField) bool { return !f.present })
 	c.Reply.Map(len(fields))
 	for _, f := range fields {
 		c.Reply.String(f.name)
@@ -27,8 +27,8 @@ func replyFields(c *call, fields ...field) {
 	}
 }
 
-func textField(c *call, name, text string) field {
-	return field{name, text != "", func() { c.Reply.String(text) }}
+func textField(c *call, name, text string) docField {
+	return docField{name, text != "", func() { c.Reply.String(text) }}
 }
 
 func documentCommand(c *call, cmd *command) {
@@ -43,10 +43,10 @@ func documentCommand(c *call, cmd *command) {
 		textField(c, "summary", cmd.Summary),
 		textField(c, "since", cmd.Since),
 		textField(c, "group", cmd.Group.Name),
-		field{"doc_flags", cmd.ReplacedBy != "", func() { replyFlags(c, "", []string{"deprecated"}) }},
+		docField{"doc_flags", cmd.ReplacedBy != "", func() { replyFlags(c, "", []string{"deprecated"}) }},
 		textField(c, "replaced_by", cmd.ReplacedBy),
-		field{"arguments", len(args) > 0, func() { documentArguments(c, args, nextKeySpec) }},
-		field{"subcommands", len(cmd.Subcommands) > 0, func() {
+		docField{"arguments", len(args) > 0, func() { documentArguments(c, args, nextKeySpec) }},
+		docField{"subcommands", len(cmd.Subcommands) > 0, func() {
 			c.Reply.Map(len(cmd.Subcommands))
 			for i := range cmd.Subcommands {
 				documentCommand(c, &cmd.Subcommands[i])
@@ -57,23 +57,14 @@ func documentCommand(c *call, cmd *command) {
 func documentArguments(c *call, args []argument, nextKeySpec func() int) {
 	c.Reply.Array(len(args))
 	for _, arg := range args {
-		var flags []string
-		if arg.optional {
-			flags = append(flags, "optional")
-		}
-		if arg.multiple {
-			flags = append(flags, "multiple")
-		}
-		if arg.multipleToken {
-			flags = append(flags, "multiple_token")
-		}
+		flags := raisedFlags([]namedFlag{{"optional", arg.optional}, {"multiple", arg.multiple}, {"multiple_token", arg.multipleToken}})
 		replyFields(c,
 			textField(c, "name", arg.name),
 			textField(c, "type", arg.kind),
-			field{"display_text", arg.children == nil, func() { c.Reply.String(arg.name) }},
-			field{"key_spec_index", arg.kind == "key", func() { c.Reply.Count(nextKeySpec()) }},
+			docField{"display_text", arg.children == nil, func() { c.Reply.String(arg.name) }},
+			docField{"key_spec_index", arg.kind == "key", func() { c.Reply.Count(nextKeySpec()) }},
 			textField(c, "token", arg.token),
-			field{"flags", flags != nil, func() { replyFlags(c, "", flags) }},
-			field{"arguments", arg.children != nil, func() { documentArguments(c, arg.children, nextKeySpec) }})
+			docField{"flags", flags != nil, func() { replyFlags(c, "", flags) }},
+			docField{"arguments", arg.children != nil, func() { documentArguments(c, arg.children, nextKeySpec) }})
 	}
 }

@@ -133,13 +133,11 @@ func clientGetRedirect(c *call) error {
 func clientTrackingInfo(c *call) error {
 	flags, prefixes := []string{"off"}, []string(nil)
 	if t := c.Client.Tracking(); t != nil {
-		flags, prefixes = nil, t.Prefixes
-		names := strings.Fields("on bcast optin caching-yes optout caching-no noloop broken_redirect")
-		for i, set := range []bool{true, t.Broadcast, t.OptIn, t.OptIn && t.Caching, t.OptOut, t.OptOut && t.Caching, t.NoLoop, t.RedirectBroken} {
-			if set {
-				flags = append(flags, names[i])
-			}
-		}
+		prefixes = t.Prefixes
+		flags = raisedFlags([]namedFlag{
+			{"on", true}, {"bcast", t.Broadcast}, {"optin", t.OptIn}, {"caching-yes", t.OptIn && t.Caching},
+			{"optout", t.OptOut}, {"caching-no", t.OptOut && t.Caching}, {"noloop", t.NoLoop}, {"broken_redirect", t.RedirectBroken},
+		})
 	}
 	c.Reply.Map(3)
 	c.Reply.String("flags")

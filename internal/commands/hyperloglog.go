@@ -10,7 +10,7 @@ import (
 var hyperLogLogCommands = []command{
 	{Name: "pfadd", Arity: -2, Flags: grows | fast, Keys: key(insert), Run: pfadd,
 		Since: "2.8.9", Syntax: "key:key [element ...]", Summary: "Shows elements to a HyperLogLog."},
-	{Name: "pfcount", Arity: -2, Flags: reads | engine.Replicated, Keys: keysFrom(1, engine.RW|engine.Access), Run: pfcount,
+	{Name: "pfcount", Arity: -2, Flags: reads | brief | engine.Replicated, Keys: keysFrom(1, engine.RW|engine.Access), Run: pfcount,
 		Since: "2.8.9", Syntax: "key:key ...", Summary: "Estimates how many distinct elements some HyperLogLogs have seen between them."},
 	{Name: "pfmerge", Arity: -2, Flags: grows, Keys: append(key(insert|engine.Access), keysFrom(2, access)...), Run: pfmerge,
 		Since: "2.8.9", Syntax: "destkey:key [sourcekey:key ...]", Summary: "Adds to a HyperLogLog all that others have seen."},

@@ -23,7 +23,7 @@ var listCommands = []command{
 		Since: "2.2.0", Syntax: "key:key element ...", Summary: "Adds elements at the tail of a list that exists."},
 	{Name: "llen", Arity: 2, Flags: reads | fast, Keys: key(inspect), Run: llen,
 		Since: "1.0.0", Syntax: "key:key", Summary: "Counts the elements of a list."},
-	{Name: "lindex", Arity: 3, Flags: reads, Keys: key(access), Run: lindex,
+	{Name: "lindex", Arity: 3, Flags: reads | brief, Keys: key(access), Run: lindex,
 		Since: "1.0.0", Syntax: "key:key index:int", Summary: "Reads the element at an index."},
 	{Name: "lset", Arity: 4, Flags: grows, Keys: key(update), Run: lset,
 		Since: "1.0.0", Syntax: "key:key index:int element", Summary: "Replaces the element at an index."},

@@ -13,12 +13,12 @@ type increment struct {
 	setOptions
 	amountAt, lowAt, highAt      int
 	float, saturate, onlyIfNoTTL bool
-	intAmount                    int64
-	floatAmount                  numeric.Extended
+
+	intAmount, intLow, intHigh       int64
+	floatAmount, floatLow, floatHigh numeric.Extended
 }
 
 const (
-	errBounds  engine.Error = "ERR LBOUND can't be greater than UBOUND"
 	notInteger engine.Error = " is not an integer or out of range"
 	notFloat   engine.Error = " is not a valid float"
 )
@@ -89,21 +89,27 @@ func parseBounds[T int64 | numeric.Extended](c *call, o *increment, parse func([
 	return low, high, nil
 }
 
-// An arithmetic applies an increment to a key's number and writes the reply. It
-// returns the new value, or nil if that would be out of bounds.
-type arithmetic func(e *keyspace.Entry) ([]byte, error)
+func (o *increment) parseLimits(c *call) (err error) {
+	var crossed bool
+	if o.float {
+		o.floatLow, o.floatHigh, err = parseBounds(c, o, numeric.ParseExtended, notFloat, numeric.MaxExtended().Neg(), numeric.MaxExtended())
+		crossed = err == nil && o.floatLow.Cmp(o.floatHigh) > 0
+	} else {
+		o.intLow, o.intHigh, err = parseBounds(c, o, numeric.ParseInt, notInteger, math.MinInt64, math.MaxInt64)
+		crossed = err == nil && o.intLow > o.intHigh
+	}
+	if crossed {
+		return engine.Error("ERR LBOUND can't be greater than UBOUND")
+	}
+	return err
+}
 
 func increx(c *call) error {
 	o := increment{intAmount: 1}
 	if err := o.parse(c); err != nil {
 		return err
 	}
-	prepare, happened := o.byInt, eventIncr
-	if o.float {
-		prepare, happened = o.byFloat, eventIncrFloat
-	}
-	add, err := prepare(c)
-	if err != nil {
+	if err := o.parseLimits(c); err != nil {
 		return err
 	}
 	if o.onlyIfNoTTL && o.given == 0 {
@@ -113,8 +119,11 @@ func increx(c *call) error {
 	if err != nil {
 		return err
 	}
-	e := c.Write(1)
-	value, err := add(e)
+	e, add, happened := c.Write(1), o.addInt, eventIncr
+	if o.float {
+		add, happened = o.addFloat, eventIncrFloat
+	}
+	value, err := add(c, e)
 	if value == nil {
 		return err
 	}
@@ -135,76 +144,60 @@ func increx(c *call) error {
 	return nil
 }
 
-func (o *increment) byInt(c *call) (arithmetic, error) {
-	low, high, err := parseBounds(c, o, numeric.ParseInt, notInteger, math.MinInt64, math.MaxInt64)
+// addInt writes the reply, and returns the key's new value, or nil if that would be out of bounds.
+func (o *increment) addInt(c *call, e *keyspace.Entry) (value []byte, err error) {
+	old, err := intValue(e)
 	if err != nil {
 		return nil, err
 	}
-	if low > high {
-		return nil, errBounds
+	sum, overflow := addInts(old, o.intAmount)
+	if overflow != nil {
+		sum = math.MaxInt64 ^ o.intAmount>>63
 	}
-	return func(e *keyspace.Entry) (value []byte, err error) {
-		old, err := intValue(e)
-		if err != nil {
-			return nil, err
-		}
-		sum, overflow := addInts(old, o.intAmount)
-		if overflow != nil {
-			sum = math.MaxInt64 ^ o.intAmount>>63
-		}
-		n := min(max(sum, low), high)
-		switch {
-		case !o.saturate && (overflow != nil || n != sum):
-			n = old
-		case (n-old < 0) != (n < old):
-			return nil, engine.Error("ERR applied increment would overflow")
-		default:
-			value = c.Digits(n)
-		}
-		c.Reply.Array(2)
-		c.Reply.Int(n)
-		c.Reply.Int(n - old)
-		return value, nil
-	}, nil
+	n := min(max(sum, o.intLow), o.intHigh)
+	switch {
+	case !o.saturate && (overflow != nil || n != sum):
+		n = old
+	case (n-old < 0) != (n < old):
+		return nil, engine.Error("ERR applied increment would overflow")
+	default:
+		value = c.Digits(n)
+	}
+	c.Reply.Array(2)
+	c.Reply.Int(n)
+	c.Reply.Int(n - old)
+	return value, nil
 }
 
-func (o *increment) byFloat(c *call) (arithmetic, error) {
-	low, high, err := parseBounds(c, o, numeric.ParseExtended, notFloat, numeric.MaxExtended().Neg(), numeric.MaxExtended())
+// addFloat is like addInt.
+func (o *increment) addFloat(c *call, e *keyspace.Entry) (value []byte, err error) {
+	old, err := floatValue(e)
 	if err != nil {
 		return nil, err
 	}
-	if low.Cmp(high) > 0 {
-		return nil, errBounds
+	if !old.IsFinite() {
+		return nil, engine.Error("ERR value cannot be Infinity")
 	}
-	return func(e *keyspace.Entry) (value []byte, err error) {
-		old, err := floatValue(e)
-		if err != nil {
-			return nil, err
-		}
-		if !old.IsFinite() {
-			return nil, engine.Error("ERR value cannot be Infinity")
-		}
-		x := old.Add(o.floatAmount)
-		within := x.IsFinite() && x.Cmp(low) >= 0 && x.Cmp(high) <= 0
-		switch {
-		case within:
-		case !o.saturate:
-			x = old
-		case x.Cmp(high) >= 0:
-			x = high
-		default:
-			x = low
-		}
-		if !x.Sub(old).IsFinite() {
-			return nil, engine.Error("ERR applied increment would be Infinity")
-		}
-		digits := numeric.AppendExtended(nil, x)
-		c.Reply.Array(2)
-		c.Reply.Decimal(digits)
-		c.Reply.Decimal(numeric.AppendExtended(nil, x.Sub(old)))
-		if within || o.saturate {
-			value = digits
-		}
-		return value, nil
-	}, nil
+	x := old.Add(o.floatAmount)
+	within := x.IsFinite() && x.Cmp(o.floatLow) >= 0 && x.Cmp(o.floatHigh) <= 0
+	switch {
+	case within:
+	case !o.saturate:
+		x = old
+	case x.Cmp(o.floatHigh) >= 0:
+		x = o.floatHigh
+	default:
+		x = o.floatLow
+	}
+	if !x.Sub(old).IsFinite() {
+		return nil, engine.Error("ERR applied increment would be Infinity")
+	}
+	digits := numeric.AppendExtended(nil, x)
+	c.Reply.Array(2)
+	c.Reply.Decimal(digits)
+	c.Reply.Decimal(numeric.AppendExtended(nil, x.Sub(old)))
+	if within || o.saturate {
+		value = digits
+	}
+	return value, nil
 }

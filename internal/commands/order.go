@@ -14,10 +14,11 @@ const fewOrdered = 32
 // them into as many buckets as there are items, each for an equal stretch of scores,
 // so that only those that share a bucket are ever compared.
 func orderByScore[T datatypes.Scored | sortItem](items []T, score func(T) float64, compare func(a, b T) int) {
+	scores := slices.Grow(make([]float64, 0, fewOrdered), len(items))[:len(items)]
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, item := range items {
-		s := score(item)
-		low, high = min(low, s), max(high, s)
+	for i := range items {
+		scores[i] = score(items[i])
+		low, high = min(low, scores[i]), max(high, scores[i])
 	}
 	scale := float64(len(items)-1) / (high - low)
 	if !(scale > 0 && scale <= math.MaxFloat64) { // The scores are all equal, or one is infinite.
@@ -26,8 +27,8 @@ func orderByScore[T datatypes.Scored | sortItem](items []T, score func(T) float6
 	}
 	buffer := slices.Grow(make([]int, 0, 2*fewOrdered), 2*len(items))[:2*len(items)]
 	places, edges := buffer[:len(items)], buffer[len(items):]
-	for i, item := range items {
-		bucket := int((score(item) - low) * scale)
+	for i := range scores {
+		bucket := int((scores[i] - low) * scale)
 		places[i] = bucket
 		edges[bucket]++
 	}

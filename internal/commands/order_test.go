@@ -39,15 +39,16 @@ func TestOrderingByScoreEqualsComparing(t *testing.T) {
 	}
 }
 
-func TestATallyOutgrowsWhatWasExpected(t *testing.T) {
+func TestATallyGrowsWithItsList(t *testing.T) {
 	const size = 1000
-	members := newTally(datatypes.NewStore(), 0)
+	index := tally{datatypes.NewStore(), make([]tallySlot, 2)}
+	var members []datatypes.Scored
 	for i := range 2 * size {
-		e := datatypes.Scored{Score: float64(i % size), Member: []byte(strconv.Itoa(i % size))}
-		require.Equal(t, i >= size, members.has(e.Member))
-		if known := members.add(e); i >= size {
-			require.Equal(t, &e, known)
+		name := []byte(strconv.Itoa(i % size))
+		require.Equal(t, i >= size, index.has(members, name))
+		require.Equal(t, i%size, index.place(members, name))
+		if i < size {
+			members = append(members, datatypes.Scored{Member: name})
 		}
 	}
-	require.Len(t, members.members, size)
 }

@@ -88,30 +88,28 @@ type zQuery struct {
 	limit      int
 }
 
-func (q *zQuery) parse(c *call, op zOperation) error {
+// appendInputs looks up the counted keys, and returns the position of the first option too.
+func appendInputs(inputs []zInput, c *call) (_ []zInput, options int, err error) {
 	at := c.Command.Keys[len(c.Command.Keys)-1].Index
 	keys, err := c.Int(at)
 	switch {
 	case err != nil:
-		return err
+		return nil, 0, err
 	case keys < 1:
-		return engine.Error("ERR at least 1 input key is needed for '" + c.Command.Name + "' command")
+		return nil, 0, engine.Error("ERR at least 1 input key is needed for '" + c.Command.Name + "' command")
 	case keys >= int64(len(c.Args)-at):
-		return errSyntax
+		return nil, 0, errSyntax
 	}
-	q.inputs = make([]zInput, keys)
-	for i := range q.inputs {
-		in, e := &q.inputs[i], c.Read(at+1+i)
-		if in.weight = 1; e.Kind() == keyspace.Set {
+	options = at + 1 + int(keys)
+	for i := at + 1; i < options && err == nil; i++ {
+		inputs = append(inputs, zInput{weight: 1})
+		if in, e := &inputs[len(inputs)-1], c.Read(i); e.Kind() == keyspace.Set {
 			in.plain, err = e.Set()
 		} else {
 			in.sorted, err = e.SortedSet()
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return q.parseOptions(c, op, at+1+len(q.inputs))
+	return inputs, options, err
 }
 
 func (q *zQuery) parseOptions(c *call, op zOperation, from int) (err error) {
@@ -145,22 +143,26 @@ func (q *zQuery) parseOptions(c *call, op zOperation, from int) (err error) {
 
 func zcombine(op zOperation) handler {
 	return func(c *call) error {
-		var q zQuery
-		if err := q.parse(c, op); err != nil {
+		inputs, options, err := appendInputs(make([]zInput, 0, fewSets), c)
+		if err != nil {
+			return err
+		}
+		q := zQuery{inputs: inputs}
+		if err := q.parseOptions(c, op, options); err != nil {
 			return err
 		}
 		if op != zDiff {
 			// Smallest first is quickest, and the order in which Redis rounds its sums.
 			slices.SortStableFunc(q.inputs, func(a, b zInput) int { return cmp.Compare(a.len(), b.len()) })
 		}
-		var result []datatypes.Scored
+		result := make([]datatypes.Scored, 0, fewOrdered)
 		switch op {
 		case zUnion:
-			result = q.tallyAll(c.Engine.Keyspace.Store, q.inputs).members
+			result = q.union(c.Engine.Keyspace.Store, result)
 		case zDiff:
-			result = q.difference(c.Engine.Keyspace.Store)
+			result = q.difference(c.Engine.Keyspace.Store, result)
 		default:
-			result = q.intersection()
+			result = q.intersection(result)
 		}
 		if op == zInterCard {
 			return replyCount(c, len(result), nil)

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"math"
+	"slices"
 
 	"github.com/redpoll/redpoll/datatypes"
 )
@@ -30,7 +31,9 @@ func (q *zQuery) fold(total, score float64) float64 {
 	return total
 }
 
-func (q *zQuery) intersection() (result []datatypes.Scored) {
+// Each operation builds its result in an empty slice that it is given.
+
+func (q *zQuery) intersection(result []datatypes.Scored) []datatypes.Scored {
 	q.inputs[0].all(func(e datatypes.Scored) bool {
 		e.Score = zeroIfNaN(q.weigh(&q.inputs[0], e.Score))
 		for i := 1; i < len(q.inputs); i++ {
@@ -47,25 +50,33 @@ func (q *zQuery) intersection() (result []datatypes.Scored) {
 }
 
 // tallyAll combines the scores of inputs by member.
-func (q *zQuery) tallyAll(store *datatypes.Store, inputs []zInput) tally {
+func (q *zQuery) tallyAll(t *tally, inputs []zInput, members []datatypes.Scored) []datatypes.Scored {
 	largest, total := 0, 0
 	for i := range inputs {
 		largest, total = max(largest, inputs[i].len()), total+inputs[i].len()
 	}
 	// Many inputs may well repeat each other, so their total is not trusted.
-	t := newTally(store, min(total, 2*largest))
+	expected := min(total, 2*largest)
+	t.reserve(expected, members)
+	members = slices.Grow(members, expected)
 	for i := range inputs {
 		for e := range inputs[i].all {
 			e.Score = zeroIfNaN(q.weigh(&inputs[i], e.Score))
-			if known := t.add(e); known != nil {
-				known.Score = q.fold(known.Score, e.Score)
+			if at := t.place(members, e.Member); at < len(members) {
+				members[at].Score = q.fold(members[at].Score, e.Score)
+			} else {
+				members = append(members, e)
 			}
 		}
 	}
-	return t
+	return members
 }
 
-func (q *zQuery) difference(store *datatypes.Store) (result []datatypes.Scored) {
+func (q *zQuery) union(store *datatypes.Store, result []datatypes.Scored) []datatypes.Scored {
+	return q.tallyAll(&tally{store, make([]tallySlot, 2*fewOrdered)}, q.inputs, result)
+}
+
+func (q *zQuery) difference(store *datatypes.Store, result []datatypes.Scored) []datatypes.Scored {
 	others, total := q.inputs[1:], 0
 	for i := range others {
 		total += others[i].len()
@@ -79,8 +90,9 @@ func (q *zQuery) difference(store *datatypes.Store) (result []datatypes.Scored) 
 		return false
 	}
 	if mergingIsCheaper(q.inputs[0].len(), len(others), total) {
-		t := q.tallyAll(store, others)
-		excluded = t.has
+		t := tally{store, make([]tallySlot, 2*fewOrdered)}
+		merged := q.tallyAll(&t, others, nil)
+		excluded = func(member []byte) bool { return t.has(merged, member) }
 	}
 	for e := range q.inputs[0].all {
 		if !excluded(e.Member) {

@@ -133,15 +133,15 @@ func onesIn(b *[32]byte) int {
 	return bits.OnesCount64(word(b[:])) + bits.OnesCount64(word(b[8:])) + bits.OnesCount64(word(b[16:])) + bits.OnesCount64(word(b[24:]))
 }
 
-// countOnes takes three instructions a word. Carry-save adders, prefetching, and reading
-// several stretches at once all measure slower.
+// countOnes reads four quarters side by side. A long string is counted as fast as it
+// comes from memory, and the processor fetches ahead for each quarter.
 func countOnes(b []byte) (ones int) {
-	at := 0
-	for ; at <= len(b)-128; at += 128 {
-		block := (*[128]byte)(b[at : at+128])
-		ones += onesIn((*[32]byte)(block[:])) + onesIn((*[32]byte)(block[32:])) + (onesIn((*[32]byte)(block[64:])) + onesIn((*[32]byte)(block[96:])))
+	n := len(b) / 4 &^ 31
+	p, q, r, s := b[:n:n], b[n:][:n:n], b[2*n:][:n:n], b[3*n:][:n:n]
+	for at := 0; at <= n-32; at += 32 {
+		ones += onesIn((*[32]byte)(p[at:at+32])) + onesIn((*[32]byte)(q[at:at+32])) + onesIn((*[32]byte)(r[at:at+32])) + onesIn((*[32]byte)(s[at:at+32]))
 	}
-	for b = b[at:]; len(b) >= 8; b = b[8:] {
+	for b = b[4*n:]; len(b) >= 8; b = b[8:] {
 		ones += bits.OnesCount64(word(b))
 	}
 	for _, x := range b {

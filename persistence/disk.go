@@ -38,6 +38,8 @@ type File interface {
 	Sync() error
 	// StartSync has the disk begin on what is written, and promises nothing.
 	StartSync()
+	// Reserve sets room aside for writes to come, if it can. The file's size stays as it is.
+	Reserve(offset, size int64)
 }
 
 // OS is the real disk.
@@ -81,12 +83,14 @@ func (OS) List(dir string) (names []string, err error) {
 // Rename implements Disk.
 func (OS) Rename(from, to string) error {
 	uncache(to)
+	defer borrowProcessor()()
 	return os.Rename(from, to)
 }
 
 // Remove implements Disk.
 func (OS) Remove(path string) error {
 	uncache(path)
+	defer borrowProcessor()()
 	return os.Remove(path)
 }
 
@@ -99,6 +103,7 @@ func (OS) SyncDir(dir string) error {
 	if err != nil {
 		return err
 	}
+	defer borrowProcessor()()
 	return errors.Join(f.Sync(), f.Close())
 }
 

@@ -20,10 +20,12 @@ type osFile struct {
 // thread and back as a fast disk takes to sync. So while syncs follow each other
 // that quickly, the caller keeps the processor. One slow sync ends that.
 func (f *osFile) Sync() error {
-	const quick = 2 * time.Millisecond
+	const quick, seldom = 2 * time.Millisecond, 500 * time.Millisecond
 	call, now := unix.Syscall, time.Now()
-	if now.Sub(f.lastSync) < quick && runtime.GOMAXPROCS(0) == 1 {
+	if since := now.Sub(f.lastSync); since < quick && runtime.GOMAXPROCS(0) == 1 {
 		call = unix.RawSyscall
+	} else if since > seldom {
+		defer borrowProcessor()() // Much may have been written since.
 	}
 	f.lastSync = now
 	if _, _, errno := call(unix.SYS_FDATASYNC, f.Fd(), 0, 0); errno != 0 {
@@ -34,6 +36,11 @@ func (f *osFile) Sync() error {
 
 // StartSync leaves any error for Sync to meet.
 func (f *osFile) StartSync() { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }
+
+// Reserve leaves any error for WriteAt to meet.
+func (f *osFile) Reserve(offset, size int64) {
+	_ = unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_KEEP_SIZE, offset, size)
+}
 
 // uncache drops a file's cached pages a few at a time. Unlinking it would do that in
 // one long call, during which a server on one core answers no one. It is only advice.

@@ -24,6 +24,7 @@ type loop struct {
 	sealed     []byte // one read from a TLS socket
 	sender     sender
 	gathering  gathering
+	lingerer   lingerer
 	sliceBegan time.Time
 
 	mu      sync.Mutex

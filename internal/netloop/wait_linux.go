@@ -31,7 +31,11 @@ func (l *loop) wait(events []unix.EpollEvent) (n int, err error) {
 	if timeout < 0 && e.HasBackground() && l.parker.open(l.epoll) {
 		return l.parker.park(l.epoll, events, e.IsComputing())
 	}
-	l.parker.rest()
+	if l.parker.rest(); timeout < 0 {
+		if n, err = l.lingerer.linger(l.epoll, events); n != 0 {
+			return n, err
+		}
+	}
 	return unix.EpollWait(l.epoll, events, timeout)
 }
 
@@ -68,8 +72,8 @@ func (l *loop) gather(events []unix.EpollEvent) (n int, err error) {
 		g.since = now
 	}
 	if l.lane.Wrote() && now.Sub(g.since) < longest {
-		for n, err = pollNow(l.epoll, events); n == 0 && max(g.joined, g.joinedBefore) >= crowd && time.Since(now) < patience; {
-			n, err = pollNow(l.epoll, events)
+		if n, err = pollNow(l.epoll, events); n == 0 && max(g.joined, g.joinedBefore) >= crowd {
+			n, err = pollFor(l.epoll, events, patience)
 		}
 	}
 	if g.joined += n; n == 0 {

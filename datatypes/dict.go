@@ -117,7 +117,7 @@ func (d *dict) appendNode(room int) chain.ID {
 	return id
 }
 
-func (d *dict) PrefetchIndex(hash table.Hash) { d.index.Prefetch(hash) }
+func (d *dict) PrefetchIndex(hash table.Hash) { memory.PrefetchAt(d.index.Home(hash)) }
 
 func (d *dict) PrefetchMember(hash table.Hash) {
 	if slot, found := d.index.First(hash); found {
@@ -125,9 +125,7 @@ func (d *dict) PrefetchMember(hash table.Hash) {
 	}
 }
 
-func (d *dict) prefetch(p place) { prefetchEntry(d.at(p)) }
-
-func prefetchEntry(entry []byte) { memory.Prefetch(entry[:24]) }
+func (d *dict) prefetch(p place) { memory.Prefetch(d.at(p)[:24]) }
 
 // at returns the bytes from the start of an entry on.
 func (d *dict) at(p place) []byte { return d.nodes.At(p.node(), p.offset()) }

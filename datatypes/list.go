@@ -130,15 +130,8 @@ func (l *List) Range(index, count int, yield func(element []byte) bool) {
 		return
 	}
 	node, at := l.locate(index)
-	for run := l.run(node)[at:]; count > 0; count-- {
-		if len(run) == 0 {
-			node = l.beside(node, Right)
-			run = l.run(node)
-		}
-		var element []byte
-		if element, run = pack.Next(run, &l.store.Scratch); !yield(element) {
-			return
-		}
+	for ; count > 0; node, at = l.beside(node, Right), 0 {
+		count = pack.Walk(l.run(node)[at:], count, &l.store.Scratch, yield)
 	}
 }
 

@@ -29,7 +29,7 @@ func (r Run) body() []byte {
 	return r.Bytes
 }
 
-// Items visits the elements of a list or the members of a set.
+// Items visits the elements of a list or the members of a set, each valid only until visit returns.
 func (r Run) Items(scratch *pack.Scratch, visit func(item []byte)) {
 	body := r.body()
 	if r.Packed && isIntset(body) {
@@ -38,11 +38,10 @@ func (r Run) Items(scratch *pack.Scratch, visit func(item []byte)) {
 		}
 		return
 	}
-	for stem := leadOf(body); len(body) > 0; body = body[pack.Size(body):] {
-		if !pack.Dead(body) {
-			visit(stem.decode(body, scratch))
-		}
-	}
+	leadOf(body).walk(body, scratch, func(item []byte) bool {
+		visit(item)
+		return true
+	})
 }
 
 // Fields visits the fields of a hash, expired or not.

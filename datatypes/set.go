@@ -172,9 +172,19 @@ func (s *Set) All(yield func(member []byte) bool) {
 			}
 		}
 	default:
-		for len(body) > 0 && yield(s.decode(body)) {
-			body = body[pack.Size(body):]
-		}
+		pack.Walk(body, s.Len(), &s.store.Scratch, yield)
+	}
+}
+
+// Each is All for a caller that is done with each member when yield returns, which saves memory and time.
+func (s *Set) Each(yield func(member []byte) bool) {
+	if s.large == nil {
+		s.All(yield)
+		return
+	}
+	nodes := &s.large.nodes
+	for id := nodes.First; id != 0 && s.large.stem.walk(nodes.Bytes(id), &s.store.Scratch, yield); {
+		id = nodes.Node(id).Next
 	}
 }
 

@@ -66,7 +66,7 @@ func (s *Set) FillUnion(sets []Set) {
 	}
 	for i := range sets {
 		if !cloned || i != largest {
-			for member := range sets[i].All {
+			for member := range sets[i].Each {
 				s.Add(member)
 			}
 		}

@@ -1,6 +1,7 @@
 package datatypes
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/redpoll/redpoll/internal/pack"
@@ -109,20 +110,26 @@ func (s *Set) sift(source *Set, batch []table.Slot, present bool) []table.Slot {
 		})
 	}
 	var buffer [filterRoom]table.Slot
-	var entries [filterRoom]struct{ ours, theirs []byte }
-	for i, peer := range ours.index.Match(batch, buffer[:0]) {
-		if e := &entries[i]; peer.Hash() == batch[i].Hash() {
-			e.ours, e.theirs = ours.at(place(peer.Name())), theirs.at(place(batch[i].Name()))
-			prefetchEntry(e.ours)
-			prefetchEntry(e.theirs)
+	var addresses [filterRoom]struct{ ours, theirs *[8]byte }
+	var alike [filterRoom]bool
+	peers := ours.index.Match(batch, buffer[:0])[:len(batch)]
+	for i, slot := range batch {
+		if a, b := place(peers[i].Name()), place(slot.Name()); peers[i].Hash() == slot.Hash() {
+			addresses[i].ours, addresses[i].theirs = ours.nodes.Word(a.node(), a.offset()), theirs.nodes.Word(b.node(), b.offset())
+		}
+	}
+	// This loop is short enough for its cache misses to overlap.
+	for i, a := range addresses[:len(batch)] {
+		if a.ours != nil {
+			alike[i] = pack.SameInWord(binary.LittleEndian.Uint64(a.ours[:]), binary.LittleEndian.Uint64(a.theirs[:]))
 		}
 	}
 	for i, slot := range batch {
-		e, found := &entries[i], false
-		if e.ours != nil {
-			size := pack.Size(e.theirs)
+		found := alike[i]
+		if !found && addresses[i].ours != nil {
+			entry := theirs.at(place(slot.Name()))
 			// Another member with the same hash may follow the first.
-			found = size <= len(e.ours) && string(e.ours[:size]) == string(e.theirs[:size]) || s.Has(source.decode(e.theirs))
+			found = pack.Same(entry, ours.at(place(peers[i].Name()))) || s.Has(source.decode(entry))
 		}
 		if found == present {
 			kept = append(kept, slot)

@@ -3,6 +3,7 @@ package datatypes
 import (
 	"slices"
 
+	"github.com/redpoll/redpoll/internal/memory"
 	"github.com/redpoll/redpoll/internal/table"
 	"github.com/redpoll/redpoll/skiplist"
 )
@@ -56,7 +57,7 @@ func (z *largeSortedSet) Moved(member []byte, from, to skiplist.Leaf) {
 	z.index.Rename(z.store.Hash(member), uint64(from), uint64(to))
 }
 
-func (z *largeSortedSet) PrefetchIndex(hash table.Hash) { z.index.Prefetch(hash) }
+func (z *largeSortedSet) PrefetchIndex(hash table.Hash) { memory.PrefetchAt(z.index.Home(hash)) }
 
 func (z *largeSortedSet) PrefetchMember(hash table.Hash) {
 	if slot, found := z.index.First(hash); found {

@@ -49,11 +49,34 @@ func (s stem) encode(item *pack.Item, member []byte) {
 
 // decode returns the member that an entry starts with.
 func (s stem) decode(entry []byte, scratch *pack.Scratch) []byte {
-	if n, ok := pack.AsInt(entry); ok {
-		return scratch.Numbered(string(s), n)
+	if n, size := pack.AsInt(entry); size > 0 {
+		return numeric.AppendInt(scratch.Prefix(string(s)), n)
 	}
 	member, _ := pack.Next(entry, scratch)
 	return member
+}
+
+// walk yields the items of a run that are not dead, each valid only until yield returns.
+// It reports whether yield asked for all of them.
+func (s stem) walk(run []byte, scratch *pack.Scratch, yield func(member []byte) bool) bool {
+	prefix := scratch.Prefix(string(s))
+	for len(run) > 0 {
+		if n, size := pack.AsInt(run); size > 0 {
+			if run = run[size:]; !yield(numeric.AppendInt(prefix, n)) {
+				return false
+			}
+			continue
+		}
+		if pack.Dead(run) {
+			run = run[pack.Size(run):]
+			continue
+		}
+		var member []byte
+		if member, run = pack.Next(run, scratch); !yield(member) {
+			return false
+		}
+	}
+	return true
 }
 
 // Each node of a set starts with the stem, as a dead item, so that a Run can be read alone.

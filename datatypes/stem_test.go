@@ -51,6 +51,7 @@ func TestStemKeepsLookalikesApart(t *testing.T) {
 		sorted := slices.Sorted(maps.Keys(want))
 		for _, s := range []Set{s, filtered, union} {
 			require.Equal(t, sorted, slices.Sorted(slices.Values(members(s.All))), "%q", prefix)
+			require.Equal(t, members(s.All), members(s.Each), "%q", prefix)
 			require.Equal(t, sorted, storedMembers(&s), "%q", prefix)
 			for _, member := range sorted {
 				require.True(t, s.Has([]byte(member)), "%q", member)

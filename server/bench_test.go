@@ -94,7 +94,7 @@ func BenchmarkEngine(b *testing.B) {
 			for _, shape := range []struct {
 				name            string
 				clients, copies int
-			}{{"pipelined", 4, 32 / commands}, {"unpipelined", len(clients), 1}, {"lone", 1, 1}} {
+			}{{"pipelined", 8, 32 / commands}, {"unpipelined", len(clients), 1}, {"lone", 1, 1}} {
 				b.Run(shape.name, func(b *testing.B) {
 					perBatch := shape.clients * shape.copies * commands
 					wires := make([][]byte, (1<<19)/perBatch*shape.clients)

@@ -58,6 +58,12 @@ func (c *Chain) At(id ID, offset int) []byte {
 	return c.heap.AtOffset(n.ref, int(n.start)+offset)
 }
 
+// Word returns the first eight bytes of what At does.
+func (c *Chain) Word(id ID, offset int) *[8]byte {
+	n := c.Node(id)
+	return c.heap.Word(n.ref, int(n.start)+offset)
+}
+
 // PrefetchNode starts loading a node's description.
 func (c *Chain) PrefetchNode(id ID) { memory.Prefetch(c.nodes.Items[id-1 : id]) }
 

@@ -88,7 +88,7 @@ func smembers(c *call) error {
 
 func replySet(c *call, s *datatypes.Set) {
 	c.Reply.Set(s.Len())
-	for member := range s.All {
+	for member := range s.Each {
 		c.Reply.Bulk(member)
 	}
 }

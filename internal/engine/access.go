@@ -87,28 +87,30 @@ func errInScript(err error) error {
 }
 
 func (c *Client) permit(in Context, r *request) error {
-	if c.User == nil || c.User.Rules == nil {
+	if !c.bound() {
 		return nil
 	}
 	return c.User.Rules.Permit(c, in, r.command, r.args)
 }
 
+// bound reports whether any rules limit the client.
+func (c *Client) bound() bool { return c.User != nil && c.User.Rules != nil }
+
 // MayReadAnyKey is for a command that reads keys which its arguments do not name.
 func (c *Call) MayReadAnyKey() bool {
-	user := c.Client.User
-	return user == nil || user.Rules == nil || user.Rules.AllowsWithAnyKey(c.Command, c.Args)
+	return !c.Client.bound() || c.Client.User.Rules.AllowsWithAnyKey(c.Command, c.Args)
 }
 
 // Permits is redis.acl_check_cmd.
 func (s *Script) Permits(args [][]byte) (bool, error) {
-	command, user := s.engine.Commands.Resolve(args), s.caller.User
+	command := s.engine.Commands.Resolve(args)
 	switch {
 	case command == nil:
 		return false, Error("ERR Invalid command passed to redis.acl_check_cmd()")
 	case !command.Accepts(len(args)):
 		return false, Error("ERR Wrong number of args for redis.acl_check_cmd()")
 	}
-	return user == nil || user.Rules == nil || user.Rules.Allows(command, args), nil
+	return !s.caller.bound() || s.caller.User.Rules.Allows(command, args), nil
 }
 
 // SecretsFrom is the Secrets of a command whose arguments are all secret from a position on.

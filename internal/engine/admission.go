@@ -96,8 +96,10 @@ func (e *Engine) admit(c *Client, r *request) error {
 	case c.tx != nil && command.Flags&NoMulti != 0:
 		return Error("ERR Command not allowed inside a transaction")
 	}
-	if err := c.permit(c.context(), r); err != nil {
-		return err
+	if c.bound() {
+		if err := c.permit(c.context(), r); err != nil {
+			return err
+		}
 	}
 	switch command := r.command; {
 	case c.Subscribed() && !c.Reply.RESP3 && command.Flags&WhileSubscribed == 0:

@@ -12,7 +12,6 @@ const (
 	maxTurnBytes = 2 * MaxFeedBytes
 
 	maxGuestInputBytes = 1 << 20
-	maxHintedArgs      = 256
 )
 
 // A turn is one client's share of a batch.
@@ -30,8 +29,7 @@ type turn struct {
 
 type batchedRequest struct {
 	request
-	start                int // in its turn's data
-	hintsStart, hintsEnd int // in the prefetcher's hints
+	start int // in its turn's data
 }
 
 // Feed adds a client's new input to the batch, once between two Runs. The bytes
@@ -61,65 +59,34 @@ func (l *Lane) addTurn(c *Client, data []byte) {
 }
 
 func (l *Lane) parse(t *turn) {
-	c, data, commands := t.client, t.data, &l.engine.Commands
+	c, data := t.client, t.data
 	c.parser.MaxBulk, c.parser.Guest = l.engine.maxBulk(), c.NeedsAuth()
-	limit, at := min(len(data), maxTurnBytes), 0
+	limit := min(len(data), maxTurnBytes)
 	if c.parser.Guest {
 		limit = min(limit, 1) // The request may be AUTH, which lifts the limits on the next.
 	}
-	for at < limit {
-		first := len(l.args)
-		args, size, err := c.parser.Parse(data[at:], l.args)
+	for t.parsed < limit {
+		rest, first := data[t.parsed:], len(l.args)
+		args, size, err := c.parser.Parse(rest, l.args)
 		if l.args = args; size == 0 {
-			t.parsed, t.err = at, err
+			t.err = err
 			return
 		}
-		if at += size; len(args) == first {
+		if t.parsed += size; len(args) == first {
 			continue
 		}
 		r := extend(&l.requests)
-		r.start, r.args, r.hintsStart = at-size, args[first:], len(l.prefetcher.Hints)
-		if r.wire = data[r.start:at]; !c.parser.Verbatim {
+		if r.start, r.args, r.wire = t.parsed-size, args[first:], rest[:size]; !c.parser.Verbatim {
 			r.wire = nil
 		}
-		if r.command = commands.Resolve(r.args); r.command != nil {
-			l.addHints(int32(c.db.Index), r.command, r.args)
-			// A backlog of commands that each block must not be parsed anew for each.
-			if t.buffered && r.command.Flags&Blocking != 0 {
-				limit = at
-			}
+		r.command = l.engine.Commands.Resolve(r.args)
+		l.addHints(c.db, &r.request)
+		// A backlog of commands that each block must not be parsed anew for each.
+		if t.buffered && r.command != nil && r.command.Flags&Blocking != 0 {
+			break
 		}
-		r.hintsEnd = len(l.prefetcher.Hints)
 	}
-	t.parsed, t.more = at, at < len(data)
-}
-
-// addHints hashes a request's keys, so that they can be prefetched.
-func (l *Lane) addHints(db int32, command *Command, args [][]byte) {
-	store := l.engine.Keyspace.Store
-	if command.onlyKey == 0 {
-		for s := range command.Keys {
-			first, last, _ := command.Keys[s].span(args)
-			for i := first; i <= min(last, maxHintedArgs); i += command.Keys[s].Step {
-				l.prefetcher.Add(db, i, store.Hash(args[i]))
-			}
-		}
-		return
-	}
-	if command.onlyKey >= len(args) {
-		return
-	}
-	hint := l.prefetcher.Add(db, command.onlyKey, store.Hash(args[command.onlyKey]))
-	if member := command.Member; member != 0 && member < len(args) {
-		if member < 0 {
-			member += len(args)
-		}
-		hint.Member, hint.HasMember = store.Hash(args[member]), true
-	}
-	if second := command.SecondMember; second != 0 && second < len(args) {
-		hint = l.prefetcher.Add(db, command.onlyKey, hint.Key)
-		hint.Member, hint.HasMember = store.Hash(args[second]), true
-	}
+	t.more = t.parsed < len(data)
 }
 
 // extend appends an element for the caller to fill in. It is blank, or as the
@@ -151,26 +118,32 @@ func (l *Lane) runBatch() {
 		if c.internal {
 			e.setReplaying(true)
 		}
-		for ; next < t.requestsEnd; next++ {
-			r := &l.requests[next]
-			if c.closing || c.stuck() || e.admission.pauses != 0 && e.postpone(c, &r.request) {
-				t.consumed, next = r.start, t.requestsEnd
-				break
-			}
-			l.prefetcher.Prepare(e.Keyspace, r.hintsEnd)
-			r.hints = l.prefetcher.Hints[r.hintsStart:r.hintsEnd]
-			if r.command != nil && c.flagsOf(r.command)&Scripted != 0 && !e.overrun.busy {
-				e.dispatchScripted(c, &r.request)
-			} else {
-				e.dispatch(c, &r.request)
-			}
-		}
+		l.runRequests(t, l.requests[next:t.requestsEnd])
+		next = t.requestsEnd
 		if c.internal {
 			if e.setReplaying(false); c.onTurn != nil && !c.closing {
 				c.onTurn()
 			}
 		}
 		l.endTurn(t)
+	}
+}
+
+// runRequests stops early if the client has to wait, or is going.
+func (l *Lane) runRequests(t *turn, requests []batchedRequest) {
+	e, c := l.engine, t.client
+	for i := range requests {
+		r := &requests[i]
+		if c.closing || c.stuck() || e.admission.pauses != 0 && e.postpone(c, &r.request) {
+			t.consumed = r.start
+			return
+		}
+		l.prefetcher.Prepare(e.Keyspace, int(r.hints.end))
+		if r.command != nil && c.flagsOf(r.command)&Scripted != 0 && !e.overrun.busy {
+			e.dispatchScripted(c, &r.request)
+		} else {
+			e.dispatch(c, &r.request)
+		}
 	}
 }
 

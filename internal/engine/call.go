@@ -21,9 +21,8 @@ type Call struct {
 	DB      *keyspace.DB
 	Reply   *resp.Writer
 
-	hints    []keyspace.Hint // for its keys, in order
-	nextHint int
-	logged   bool // the handler has seen to the log itself
+	hints  hintRange
+	logged bool // the handler has seen to the log itself
 }
 
 // Read looks up the key at a position in order to read it.
@@ -34,14 +33,6 @@ func (c *Call) Write(i int) *keyspace.Entry { return c.DB.Find(c.Args[i], c.hint
 
 // Peek looks up the key at a position, which does not count as using it.
 func (c *Call) Peek(i int) *keyspace.Entry { return c.DB.Find(c.Args[i], c.hint(i), keyspace.ToPeek) }
-
-func (c *Call) hint(i int) *keyspace.Hint {
-	if next := uint(c.nextHint); next < uint(len(c.hints)) && int(c.hints[next].Arg) == i {
-		c.nextHint++
-		return &c.hints[next]
-	}
-	return nil
-}
 
 // Is reports whether the argument at a position is a word, given in lower case.
 func (c *Call) Is(i int, word string) bool { return Is(c.Args[i], word) }

@@ -95,7 +95,7 @@ func (e *Engine) call(c *Client, r *request) {
 	if call.Client != c || call.DB != c.db {
 		call.Client, call.Engine, call.DB, call.Reply = c, e, c.db, &c.Reply
 	}
-	call.Args, call.Command, call.hints, call.nextHint, call.logged = r.args, command, r.hints, 0, false
+	call.Args, call.Command, call.hints, call.logged = r.args, command, r.hints, false
 	start, changes, stats := c.Reply.Len(), ks.Changes, &e.commandStats[command.ID]
 	// A script is shown before the commands that it calls.
 	if e.OnCommand != nil && command.Flags&Scripted != 0 {

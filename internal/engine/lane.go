@@ -139,7 +139,7 @@ func (l *Lane) Pending() bool { return len(l.revisits) > 0 || len(l.turns) > 0 }
 
 // Full reports whether the batch should run before more is fed. A larger one
 // would save little, and keep its first clients waiting.
-func (l *Lane) Full() bool { return len(l.requests) >= 128 }
+func (l *Lane) Full() bool { return len(l.requests) >= 256 }
 
 // Run runs the batch. It returns the clients that have output or are Finished,
 // in a slice that is valid until the next Run.

@@ -57,10 +57,14 @@ func (ls *effectLogs) addNamed(db int, name string, args [][]byte) {
 }
 
 func (ls *effectLogs) endUnit() {
-	if ls.on {
-		ls.disk.endUnit()
-		ls.replicas.endUnit()
+	if ls.disk.commands|ls.replicas.commands != 0 {
+		ls.handOver()
 	}
+}
+
+func (ls *effectLogs) handOver() {
+	ls.disk.endUnit()
+	ls.replicas.endUnit()
 }
 
 // outliveBatch copies what still lies in the batch that is ending.

@@ -15,11 +15,15 @@ func (c *Client) Push(message ...[]byte) {
 	if c == c.engine.running || c.overran {
 		out = &c.deferredPushes
 	}
+	before := out.Len()
 	for _, part := range message {
 		out.Append(part)
 	}
-	c.pushed = true
-	c.checkOutputLimit()
+	// Checking costs more than a short message does.
+	const checkEveryBytes = 1 << 10
+	if c.pushed = true; before == 0 || before/checkEveryBytes != out.Len()/checkEveryBytes {
+		c.checkOutputLimit()
+	}
 	c.Notice()
 }
 

@@ -66,9 +66,7 @@ func (r *Replayer) Add(wire []byte, args [][]byte) error {
 	l.args, r.added = append(l.args, args...), r.added+len(wire)
 	added := extend(&l.requests)
 	added.command, added.args, added.wire = command, l.args[len(l.args)-len(args):], wire
-	added.hintsStart = len(l.prefetcher.Hints)
-	l.addHints(int32(r.client.db.Index), command, args)
-	added.hintsEnd = len(l.prefetcher.Hints)
+	l.addHints(r.client.db, &added.request)
 	return nil
 }
 

@@ -1,15 +1,11 @@
 package engine
 
-import (
-	"github.com/redpoll/redpoll/internal/keyspace"
-)
-
 // A request is a command with its arguments, ready to run.
 type request struct {
 	command *Command // nil if the name is unknown
 	args    [][]byte
-	wire    []byte          // the request as it arrived, if the log can take that as it is
-	hints   []keyspace.Hint // for its keys, if it runs in the batch that it came in
+	wire    []byte    // the request as it arrived, if the log can take that as it is
+	hints   hintRange // for its keys, if it runs in the batch that it came in
 }
 
 // flags returns those of a request's command, as its script amends them.

@@ -65,13 +65,13 @@ func (e *Engine) SetLenient(lenient bool) { e.safety.lenient = lenient }
 // require notes what the reply to a command that changed nothing depends on.
 // Commands that touch no data, such as PING, wait for nothing.
 func (e *Engine) require(c *Client, r *request) {
-	switch flags := r.command.Flags; {
+	switch flags, hints := r.command.Flags, c.lane.hintsOf(r); {
 	case flags&(Write|ReadOnly) == 0 || e.safety.lenient:
-	case len(r.hints) == 0 || len(r.args) > maxHintedArgs || flags&MovableKeys != 0:
+	case len(hints) == 0 || len(r.args) > maxHintedArgs || flags&MovableKeys != 0:
 		c.needs = e.Position()
 	default:
-		for i := range r.hints {
-			c.needs = max(c.needs, e.Keyspace.LastChange(r.hints[i].Key))
+		for i := range hints {
+			c.needs = max(c.needs, e.Keyspace.LastChange(hints[i].Key))
 		}
 	}
 }

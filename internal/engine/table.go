@@ -14,7 +14,7 @@ const (
 type tableSlot struct {
 	command     *Command
 	name        *string // by which clients call it
-	folded      uint64
+	folded      foldedName
 	plainLength int // of a name that folded covers whole, or 0
 }
 
@@ -66,7 +66,7 @@ func (t *Table) Register(group Group, commands []Command) {
 
 func (t *Table) insert(name string, c *Command) {
 	s := tableSlot{command: c, name: &name, folded: fold([]byte(name))}
-	if len(name) <= 8 && !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
+	if len(name) <= maxFoldedBytes && !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		s.plainLength = len(name)
 	}
 	i := homeOf(s.folded)
@@ -127,18 +127,27 @@ func (c *Command) Usage() string {
 
 func (c *Command) shortName() string { return c.Name[strings.IndexByte(c.Name, '|')+1:] }
 
-// fold packs the first and last four bytes of a name, as lower case if they are
-// letters. Names of up to eight letters are equal if their lengths and folds are.
-func fold(name []byte) uint64 {
+// A foldedName is the start and the end of a name, as lower case if they are letters.
+// Names of up to maxFoldedBytes letters are equal if their lengths and folds are.
+type foldedName struct{ start, end uint64 }
+
+const maxFoldedBytes = 16
+
+func fold(name []byte) foldedName {
 	const lowerCase = 0x2020202020202020
-	last := len(name) - 1
-	if last < 3 {
-		return uint64(name[0]) | uint64(name[last/2])<<8 | uint64(name[last])<<16 | lowerCase
+	switch size := len(name); {
+	case size >= 8:
+		return foldedName{binary.LittleEndian.Uint64(name) | lowerCase, binary.LittleEndian.Uint64(name[size-8:]) | lowerCase}
+	case size >= 4:
+		return foldedName{uint64(binary.LittleEndian.Uint32(name)) | lowerCase, uint64(binary.LittleEndian.Uint32(name[size-4:])) | lowerCase}
+	default:
+		return foldedName{uint64(name[0]) | uint64(name[size/2])<<8 | lowerCase, uint64(name[size-1]) | lowerCase}
 	}
-	return uint64(binary.LittleEndian.Uint32(name)) | uint64(binary.LittleEndian.Uint32(name[last-3:]))<<32 | lowerCase
 }
 
-func homeOf(folded uint64) uint64 { return folded * 0x9E3779B97F4A7C15 >> (64 - tableBits) }
+func homeOf(name foldedName) uint64 {
+	return (name.start + 31*name.end) * 0x9E3779B97F4A7C15 >> (64 - tableBits)
+}
 
 // Find returns a top-level command, or nil.
 func (t *Table) Find(name []byte) *Command {

@@ -35,7 +35,7 @@ func (t *transaction) enqueue(r *request) {
 func (t *transaction) outliveBatch() {
 	for ; t.saved < len(t.queue); t.saved++ {
 		r := &t.queue[t.saved]
-		r.args, r.wire, r.hints = t.save(r.args), nil, nil
+		r.args, r.wire, r.hints = t.save(r.args), nil, hintRange{}
 	}
 }
 

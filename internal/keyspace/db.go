@@ -51,7 +51,7 @@ func (db *DB) Find(name []byte, hint *Hint, purpose Purpose) *Entry {
 	var ref memory.Ref
 	if hint == nil {
 		e.hash = ks.Store.Hash(name)
-	} else if e.hash = hint.Key; hint.epoch == ks.epoch && int(hint.DB) == db.Index {
+	} else if e.hash = hint.Key; hint.epoch == ks.epoch && hint.DB == db {
 		ref = hint.found
 	}
 	if ref == 0 || !e.match(ref) {

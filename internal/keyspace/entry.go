@@ -80,7 +80,7 @@ func (e *Entry) Empty() bool {
 		return !e.Exists()
 	}
 	if e.record.has(flagLarge) {
-		return e.db.ks.larges.get(e.payload()).Len() == 0
+		return e.large().Len() == 0
 	}
 	return e.record.payloadSize() == 0
 }

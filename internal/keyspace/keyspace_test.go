@@ -279,7 +279,7 @@ func TestStaleHints(t *testing.T) {
 		}
 		db.named("k").SetString([]byte("v"), NoDeadline)
 		var p Prefetcher
-		p.Add(0, 1, ks.Store.Hash([]byte("k")))
+		p.Add(db, 1, ks.Store.Hash([]byte("k")))
 		p.Prepare(ks, 1)
 		change(db)
 		require.Equal(t, db.named("k").ref, db.Find([]byte("k"), &p.Hints[0], ToPeek).ref, name)

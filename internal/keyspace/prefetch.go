@@ -11,7 +11,7 @@ import (
 // A Hint says that a key, and perhaps a member of it, is about to be used.
 // A wrong one only wastes time.
 type Hint struct {
-	DB int32
+	DB *DB
 	// Arg is the caller's to use.
 	Arg         int32
 	Key, Member table.Hash
@@ -23,10 +23,9 @@ type Hint struct {
 }
 
 const (
-	recordPrefetchBytes = 56
 	// stride is how many lookups take a step together, so that their misses
 	// overlap, and by how many each step runs ahead of the next.
-	stride = 12
+	stride = 6
 )
 
 // A Prefetcher loads what lookups will read, while earlier commands run. Each
@@ -37,10 +36,11 @@ const (
 type Prefetcher struct {
 	Hints                           []Hint
 	slots, records, values, members int
+	anyLarge                        bool
 }
 
 // Add returns a new hint, which is valid until the next.
-func (p *Prefetcher) Add(db int32, arg int, key table.Hash) *Hint {
+func (p *Prefetcher) Add(db *DB, arg int, key table.Hash) *Hint {
 	p.Hints = append(p.Hints, Hint{})
 	hint := &p.Hints[len(p.Hints)-1]
 	hint.DB, hint.Arg, hint.Key = db, int32(arg), key
@@ -63,22 +63,46 @@ func (p *Prefetcher) advance(ks *Keyspace, end int) {
 		*front = min(end+lead*stride, len(p.Hints))
 		return p.Hints[from:*front]
 	}
-	hints := step(&p.slots, 3)
-	for i := range hints {
-		ks.dbs[hints[i].DB].index.Prefetch(hints[i].Key)
+	prefetchSlots(step(&p.slots, 3))
+	ks.prefetchRecords(step(&p.records, 2))
+	p.anyLarge = ks.prefetchValues(step(&p.values, 1)) || p.anyLarge
+	if hints := step(&p.members, 0); p.anyLarge {
+		ks.prefetchMembers(hints)
 	}
-	hints = step(&p.records, 2)
+}
+
+func prefetchSlots(hints []Hint) {
 	for i := range hints {
-		if slot, found := ks.dbs[hints[i].DB].index.First(hints[i].Key); found {
-			hints[i].found, hints[i].epoch = memory.Ref(slot.Name()), ks.epoch
-			ks.prefetchRecord(slot)
+		memory.PrefetchAt(hints[i].DB.index.Home(hints[i].Key))
+	}
+}
+
+func (ks *Keyspace) prefetchRecords(hints []Hint) {
+	for i := range hints {
+		hint := &hints[i]
+		if slot, found := hint.DB.index.First(hint.Key); found {
+			hint.found, hint.epoch = memory.Ref(slot.Name()), ks.epoch
+			memory.PrefetchAt(ks.heap.Start(hint.found))
 		}
 	}
-	hints = step(&p.values, 1)
+}
+
+func (ks *Keyspace) prefetchValues(hints []Hint) (anyLarge bool) {
 	for i := range hints {
-		ks.prefetchValue(&hints[i])
+		glimpse := ks.heap.Glimpse(hints[i].found)
+		if glimpse == nil {
+			continue
+		}
+		// Most values lie in what was loaded with the record's start.
+		if r := record(glimpse[:]); r.has(flagLarge|flagExternal) || r.narrowSize() > memory.PrefetchAtBytes {
+			ks.prefetchValue(&hints[i], r)
+			anyLarge = anyLarge || hints[i].large != 0
+		}
 	}
-	hints = step(&p.members, 0)
+	return anyLarge
+}
+
+func (ks *Keyspace) prefetchMembers(hints []Hint) {
 	for i := range hints {
 		if indexed := ks.indexed(&hints[i]); indexed != nil {
 			indexed.PrefetchMember(hints[i].Member)
@@ -87,7 +111,7 @@ func (p *Prefetcher) advance(ks *Keyspace, end int) {
 }
 
 func (ks *Keyspace) prefetchRecord(slot table.Slot) {
-	ks.heap.Prefetch(memory.Ref(slot.Name()), recordPrefetchBytes)
+	memory.PrefetchAt(ks.heap.Start(memory.Ref(slot.Name())))
 }
 
 // prefetchAhead is called for each of some slots in turn, before its record is read.
@@ -98,18 +122,13 @@ func (ks *Keyspace) prefetchAhead(slots []table.Slot, i int) {
 		from = 0
 	}
 	for _, slot := range slots[min(from, len(slots)):min(i+ahead+1, len(slots))] {
-		ks.heap.Prefetch(memory.Ref(slot.Name()), headBytes)
+		memory.Prefetch(ks.recordOf(slot)[:headBytes])
 	}
 }
 
-func (ks *Keyspace) prefetchValue(hint *Hint) {
-	glimpse := ks.heap.Glimpse(hint.found)
-	if glimpse == nil {
-		return
-	}
-	r := record(glimpse[:])
-	start := keyOffset(r[0]) + int(r[keySizeAt])
-	switch end := start + r.payloadSize(); {
+func (ks *Keyspace) prefetchValue(hint *Hint, r record) {
+	end := r.narrowSize()
+	switch start := end - r.payloadSize(); {
 	case r.has(flagLarge) && (hint.HasMember || r.kind() == Stream):
 		hint.large = 1 + binary.LittleEndian.Uint32(r[start:])
 		if indexed := ks.indexed(hint); indexed != nil {
@@ -120,8 +139,8 @@ func (ks *Keyspace) prefetchValue(hint *Hint) {
 		if start := ks.heap.Glimpse(block); start != nil {
 			memory.Prefetch(start[:min(size, len(start))])
 		}
-	case end > recordPrefetchBytes:
-		memory.Prefetch(r[recordPrefetchBytes:end])
+	case end > memory.PrefetchAtBytes:
+		memory.Prefetch(r[memory.PrefetchAtBytes:end])
 	}
 }
 

@@ -69,7 +69,10 @@ func (r record) has(flag byte) bool { return r[0]&flag != 0 }
 func (r record) payloadSize() int   { return int(r[payloadSizeAt]) }
 
 func keyOffset(flags byte) int {
-	return headerBytes + int(flags&flagDeadline)/flagDeadline*deadlineBytes
+	if flags&flagDeadline != 0 {
+		return headerBytes + deadlineBytes
+	}
+	return headerBytes
 }
 
 func (r record) keyBounds() (start, end int) {
@@ -79,6 +82,9 @@ func (r record) keyBounds() (start, end int) {
 	}
 	return start, start + int(r[keySizeAt])
 }
+
+// narrowSize is the record's size unless it is wide, and never more than memory.GlimpseBytes.
+func (r record) narrowSize() int { return keyOffset(r[0]) + int(r[keySizeAt]) + r.payloadSize() }
 
 func (r record) key() []byte {
 	start, end := r.keyBounds()

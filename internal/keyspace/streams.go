@@ -19,7 +19,7 @@ func (e *Entry) Stream() (*stream.Stream, error) {
 	if err := e.expect(Stream); err != nil || !e.Exists() {
 		return nil, err
 	}
-	s, _ := e.db.ks.larges.get(e.payload()).(*stream.Stream)
+	s, _ := e.large().(*stream.Stream)
 	return s, nil
 }
 

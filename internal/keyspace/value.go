@@ -43,9 +43,14 @@ func (e *Entry) Bytes() []byte {
 // Contents implements datatypes.Cell.
 func (e *Entry) Contents() ([]byte, datatypes.Large) {
 	if e.flags()&flagLarge != 0 {
-		return nil, e.db.ks.larges.get(e.payload())
+		return nil, e.large()
 	}
 	return e.Bytes(), nil
+}
+
+// large returns the value of a key whose record has flagLarge.
+func (e *Entry) large() datatypes.Large {
+	return e.db.ks.larges.get(e.record[e.payloadAt : e.payloadAt+largeBytes])
 }
 
 // reshape gives the key a record with these flags and deadline, and room for a

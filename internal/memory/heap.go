@@ -39,6 +39,8 @@ type Heap struct {
 	usedBytes     int64
 	mappedBytes   int64
 
+	promoted [chunkPages / hugePagePages]bool // by stretch of the first chunk
+
 	frontier      *chunk // the last to have a page used for the first time
 	grew, settled bool   // since Settle was last called, and in the interval before
 }
@@ -52,9 +54,18 @@ func NewHeap() *Heap {
 // their own length.
 func (h *Heap) At(r Ref) []byte { return h.mappings[r.chunk()][r.offset():] }
 
+// Start returns the address of a block.
+func (h *Heap) Start(r Ref) *byte { return &h.mappings[r.chunk()][r.offset()] }
+
 // AtOffset is At from an offset in the block on.
 func (h *Heap) AtOffset(r Ref, offset int) []byte {
 	return h.mappings[r.chunk()][int(r.offset())+offset:]
+}
+
+// Word returns the eight bytes at an offset in a block, which may reach past its end.
+func (h *Heap) Word(r Ref, offset int) *[8]byte {
+	at := int(r.offset()) + offset
+	return (*[8]byte)(h.mappings[r.chunk()][at : at+8])
 }
 
 // Bytes returns the first size bytes of a block.

@@ -10,3 +10,6 @@ func adviseHugePages(mapping []byte, wanted bool) {
 	}
 	_ = unix.Madvise(mapping, advice)
 }
+
+// collapse makes small pages one huge page now. It too is only advice.
+func collapse(pages []byte) { _ = unix.Madvise(pages, unix.MADV_COLLAPSE) }

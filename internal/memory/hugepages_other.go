@@ -3,3 +3,5 @@
 package memory
 
 func adviseHugePages([]byte, bool) {}
+
+func collapse([]byte) {}

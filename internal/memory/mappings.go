@@ -5,14 +5,10 @@ import (
 	"slices"
 )
 
-// smallPagedBytes is how much is mapped before huge pages are asked for. A huge
-// page is resident as a whole, which only a small server would notice.
-const smallPagedBytes = chunkBytes
-
 // overreadBytes follow each mapping, so that every block has capacity past its
 // end, and a reader may load a whole word where it needs only part. They cost
 // address space only. The size keeps mappings aligned for huge pages.
-const overreadBytes = 2 << 20
+const overreadBytes = hugePageBytes
 
 // mapChunk maps size bytes under the lowest unused chunk number.
 func (h *Heap) mapChunk(size int) uint32 {
@@ -20,7 +16,7 @@ func (h *Heap) mapChunk(size int) uint32 {
 	if err != nil {
 		panic(fmt.Errorf("out of memory: map %d bytes: %w", size, err))
 	}
-	if h.mappedBytes >= smallPagedBytes {
+	if h.mappedBytes >= chunkBytes {
 		adviseHugePages(mapping, true)
 	}
 	h.mappedBytes += int64(size)

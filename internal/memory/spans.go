@@ -43,6 +43,16 @@ func (s *pageSet) has(page int) bool { return s[page/64]>>(page%64)&1 != 0 }
 func (s *pageSet) add(page int)      { s[page/64] |= 1 << (page % 64) }
 func (s *pageSet) remove(page int)   { s[page/64] &^= 1 << (page % 64) }
 
+// count returns how many of n pages, from the first on, are in the set.
+func (s *pageSet) count(first, n int) (count int) {
+	for page := first; page < first+n; page++ {
+		if s.has(page) {
+			count++
+		}
+	}
+	return count
+}
+
 // findRun returns the first of n consecutive pages in the set, or -1.
 func (s *pageSet) findRun(n int) int {
 	run := 0

@@ -59,13 +59,3 @@ func (v *Vector[T]) Free(h *Heap) {
 	h.Free(v.ref)
 	*v = Vector[T]{}
 }
-
-// Prefetch starts loading the first size bytes from a block's start on.
-func (h *Heap) Prefetch(r Ref, size int) {
-	prefetch(unsafe.Pointer(&h.mappings[r.chunk()][r.offset()]), size)
-}
-
-// Prefetch starts loading items into the cache, and does not wait for them.
-func Prefetch[T comparable](items []T) {
-	prefetch(unsafe.Pointer(unsafe.SliceData(items)), len(items)*sizeOf[T]())
-}

@@ -29,6 +29,13 @@ func ParseInt(text []byte) (int64, bool) {
 	}
 	// Nineteen digits cannot wrap a uint64, so one range check at the end is enough.
 	var n uint64
+	for ; len(text) >= 8; text = text[8:] {
+		value, ok := parseEightDigits(binary.LittleEndian.Uint64(text))
+		if !ok {
+			return 0, false
+		}
+		n = n*1e8 + value
+	}
 	for _, c := range text {
 		digit := c - '0'
 		if digit > 9 {
@@ -43,6 +50,15 @@ func ParseInt(text []byte) (int64, bool) {
 		return int64(n), true
 	}
 	return 0, false
+}
+
+// parseEightDigits is the inverse of eightDigits, for digits as text.
+func parseEightDigits(word uint64) (n uint64, ok bool) {
+	const highHalves, sixes = 0xF0F0F0F0F0F0F0F0, 0x0606060606060606
+	digits := word ^ asciiZeros
+	pairs := (digits*10 + digits>>8) & 0x00FF00FF00FF00FF
+	fours := (pairs*100 + pairs>>16) & 0x0000FFFF0000FFFF
+	return uint64(uint32(fours*10000 + fours>>32)), (digits|(digits+sixes))&highHalves == 0
 }
 
 // AppendInt appends n in decimal. It writes straight into dst, which saves the

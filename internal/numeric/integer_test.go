@@ -20,6 +20,20 @@ func TestParseIntRefusesOtherSpellings(t *testing.T) {
 	}
 }
 
+func TestParseIntChecksEveryByte(t *testing.T) {
+	const digits = "123456789012345678"
+	for at := range len(digits) {
+		for c := range 256 {
+			text := []byte(digits)
+			text[at] = byte(c)
+			want, err := strconv.ParseInt(string(text), 10, 64)
+			n, ok := ParseInt(text)
+			require.Equal(t, err == nil && text[0] != '0' && text[0] != '+', ok, "%q", text)
+			require.True(t, !ok || n == want, "%q", text)
+		}
+	}
+}
+
 func TestIntegersRoundTrip(t *testing.T) {
 	values := []int64{math.MinInt64, math.MaxInt64}
 	for _, power := range powersOfTen[:maxInt64Digits] {

@@ -79,15 +79,36 @@ func (it *Item) Put(dst []byte) []byte {
 func (it *Item) Starts(run []byte) bool { return run[0] == it.head[0] && it.sameBody(run) }
 
 func (it *Item) sameBody(run []byte) bool {
-	for i := 1; i < int(it.headSize); i++ {
-		if run[i] != it.head[i] {
-			return false
-		}
+	if it.headSize > 1 && Int(run[1:it.headSize]) != Int(it.head[1:it.headSize]) {
+		return false
 	}
 	// Items of one collection tend to differ at the end.
 	last := len(it.text) - 1
 	run = run[it.headSize:]
 	return last < 0 || run[last] == it.text[last] && string(run[:last]) == string(it.text[:last])
+}
+
+// wordMasks selects, by its head, the bytes of an item that fits in a word.
+var wordMasks = func() (masks [256]uint64) {
+	for head := range headText8 {
+		if size := Size([]byte{byte(head)}); size <= 8 {
+			masks[head] = 1<<(8*size) - 1
+		}
+	}
+	return masks
+}()
+
+// SameInWord reports whether two runs, given by their first eight bytes in little-endian
+// order, start with the same item. It is false for one that is longer than that.
+func SameInWord(a, b uint64) bool {
+	mask := wordMasks[byte(a)]
+	return mask != 0 && (a^b)&mask == 0
+}
+
+// Same reports whether two runs start with the same item.
+func Same(a, b []byte) bool {
+	size := Size(a)
+	return size <= len(b) && string(a[:size]) == string(b[:size])
 }
 
 // Find returns the offset of the item in a run, or -1. If pairs is set it passes
@@ -150,19 +171,42 @@ func Next(run []byte, scratch *Scratch) (item, rest []byte) {
 }
 
 func nextLong(run []byte, scratch *Scratch) (item, rest []byte) {
-	start, end := bounds(run)
-	if run[0] < headText8 {
-		return scratch.Int(Int(run[start:end])), run[end:]
-	}
-	return run[start:end], run[end:]
+	item, size := longItem(run, scratch)
+	return item, run[size:]
 }
 
-// AsInt returns a run's first item, if that is stored as an integer.
-func AsInt(run []byte) (n int64, ok bool) {
-	if width := int(run[0]) - headInt + 1; uint(width-1) < 8 {
-		return Int(run[1 : 1+width]), true
+func longItem(run []byte, scratch *Scratch) (item []byte, size int) {
+	start, end := bounds(run)
+	if run[0] < headText8 {
+		return scratch.Int(Int(run[start:end])), end
 	}
-	return 0, false
+	return run[start:end], end
+}
+
+// Walk yields up to count items of a run, as Next gives them. It returns how many
+// more were wanted, which is none if yield has had enough.
+func Walk(run []byte, count int, scratch *Scratch, yield func(item []byte) bool) (missing int) {
+	for at := 0; count > 0 && uint(at) < uint(len(run)); count-- {
+		var item []byte
+		if size := int(run[at]); size < headInt {
+			item, at = run[at+1:at+1+size], at+1+size
+		} else {
+			item, size = longItem(run[at:], scratch)
+			at += size
+		}
+		if !yield(item) {
+			return 0
+		}
+	}
+	return count
+}
+
+// AsInt returns a run's first item and its Size if it is stored as an integer, or else zeros.
+func AsInt(run []byte) (n int64, size int) {
+	if size = int(run[0]) - headInt + 2; uint(size-2) < 8 {
+		return Int(run[1:size]), size
+	}
+	return 0, 0
 }
 
 // Kill marks a run's first item as dead. Only Size and Dead may read it after.

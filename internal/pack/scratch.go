@@ -6,7 +6,10 @@ import "github.com/redpoll/redpoll/internal/numeric"
 // What it returns is valid until Reset.
 type Scratch struct{ buffer []byte }
 
-const scratchBytes = 16 << 10
+const (
+	scratchBytes = 16 << 10
+	maxIntBytes  = len("-9223372036854775808")
+)
 
 // Reset makes the space available again.
 func (s *Scratch) Reset() { s.buffer = s.buffer[:0] }
@@ -21,16 +24,17 @@ func (s *Scratch) reserve(size int) (start int) {
 
 // Int returns n in decimal.
 func (s *Scratch) Int(n int64) []byte {
-	start := s.reserve(32)
-	s.buffer = numeric.AppendInt(s.buffer, n)
-	return s.buffer[start:]
+	start := s.reserve(maxIntBytes)
+	digits := numeric.AppendInt(s.buffer[start:], n)
+	s.buffer = s.buffer[:start+len(digits)]
+	return digits
 }
 
-// Numbered returns a short prefix followed by n in decimal.
-func (s *Scratch) Numbered(prefix string, n int64) []byte {
-	start := s.reserve(len(prefix) + 32)
-	s.buffer = numeric.AppendInt(append(s.buffer, prefix...), n)
-	return s.buffer[start:]
+// Prefix returns a copy of a short text, with room after it to append an integer.
+func (s *Scratch) Prefix(text string) []byte {
+	start := s.reserve(len(text) + maxIntBytes)
+	s.buffer = s.buffer[:start+len(text)+maxIntBytes]
+	return append(s.buffer[start:start], text...)
 }
 
 // Copy returns a copy of b.

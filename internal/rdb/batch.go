@@ -41,7 +41,7 @@ func (l *loader) readString(start, deadline int64) {
 			e.Done()
 		}
 	default:
-		b.prefetcher.Add(int32(l.db.Index), 0, l.ks.Store.Hash(key))
+		b.prefetcher.Add(l.db, 0, l.ks.Store.Hash(key))
 		b.bytes = append(b.bytes, value...)
 		if b.keys = append(b.keys, batchedKey{keyAt + len(key), len(b.bytes), start, deadline}); len(b.keys) == batchKeys {
 			l.storeBatch()
@@ -54,7 +54,7 @@ func (l *loader) storeBatch() {
 	for i := range b.keys {
 		b.prefetcher.Prepare(l.ks, i+1)
 		k, hint := &b.keys[i], &b.prefetcher.Hints[i]
-		e := l.newKey(l.ks.DB(int(hint.DB)), b.bytes[at:k.keyEnd], hint, k.start)
+		e := l.newKey(hint.DB, b.bytes[at:k.keyEnd], hint, k.start)
 		if e == nil {
 			break
 		}

@@ -59,12 +59,11 @@ func (p *Parser) Reset() { p.checked, p.argsMissing, p.needed = 0, 0, 0 }
 func (p *Parser) Parse(data []byte, args [][]byte) (_ [][]byte, size int, err error) {
 	// Nearly every request is whole, and has a few short arguments.
 	if len(data) > 4 && p.checked == 0 {
-		if head := binary.LittleEndian.Uint32(data); head&0xFFFF00FF == '*'|crlf<<16 {
-			if count := int(head>>8&0xFF) - '0'; uint(count) <= uint(min(9, cap(args)-len(args))) {
-				if n, size := shortBulks(data, 4, args[len(args):len(args)+count]); n == count {
-					p.Verbatim = true
-					return args[:len(args)+count], size, nil
-				}
+		head, room := binary.LittleEndian.Uint32(data), args[len(args):cap(args)]
+		if count := int(byte(head>>8) - '0'); head&0xFFFF00FF == '*'|crlf<<16 && count <= 9 && count <= len(room) {
+			if n, size := shortBulks(data, 4, room[:count]); n == count {
+				p.Verbatim = true
+				return args[:len(args)+count], size, nil
 			}
 		}
 	}
@@ -74,25 +73,32 @@ func (p *Parser) Parse(data []byte, args [][]byte) (_ [][]byte, size int, err er
 // shortBulks fills args with well-formed arguments of under 100 bytes, for as
 // long as such come. It returns how many it found, and where they end.
 func shortBulks(data []byte, at int, args [][]byte) (n, end int) {
-	for ; n < len(args) && at < len(data)-5; n++ {
-		head := binary.LittleEndian.Uint32(data[at : at+4])
-		length, start := int(head>>8&0xFF)-'0', at+4
+	// Within an array that any such argument fits, no index needs a check.
+	const window = 1<<7 + 2
+	for n = range args {
+		if at+len("$0\r\n\r\n") > len(data) || at+window > cap(data) {
+			return n, at
+		}
+		w := (*[window]byte)(data[at : at+window])
+		head := binary.LittleEndian.Uint32(w[:])
+		length, start := uint(w[1]-'0'), uint(4)
 		if head&0xFFFF00FF != '$'|crlf<<16 {
-			second := int(head>>16&0xFF) - '0'
-			if head&0xFF0000FF != '$'|'\r'<<24 || data[start] != '\n' || uint(length-1) > 8 || uint(second) > 9 {
-				break
+			second := uint(w[2] - '0')
+			if head&0xFF0000FF != '$'|'\r'<<24 || w[4] != '\n' || length-1 > 8 || second > 9 {
+				return n, at
 			}
-			length, start = length*10+second, start+1
-		} else if uint(length) > 9 {
-			break
+			length, start = length*10+second, 5
+		} else if length > 9 {
+			return n, at
 		}
-		end := start + length
-		if end+2 > len(data) || data[end] != '\r' || data[end+1] != '\n' {
-			break
+		stop := (start + length) % (1 << 7)
+		next := at + int(stop) + 2
+		if next > len(data) || uint16(w[stop])|uint16(w[stop+1])<<8 != crlf {
+			return n, at
 		}
-		args[n], at = data[start:end], end+2
+		args[n], at = w[start%8:stop], next
 	}
-	return n, at
+	return len(args), at
 }
 
 func (p *Parser) parseAny(data []byte, args [][]byte) (_ [][]byte, size int, err error) {

@@ -1,6 +1,8 @@
 package resp
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,6 +60,26 @@ func FuzzParser(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Short arguments are read another way where the buffer has room after them.
+func TestSpareCapacityChangesNothing(t *testing.T) {
+	valid := AppendRequest(nil, []byte("GET"), nil, bytes.Repeat([]byte("k"), 10), bytes.Repeat([]byte("v"), 99))
+	for at := range valid {
+		for _, c := range []byte("019:/$*\r\nx") {
+			data := slices.Clone(valid)
+			data[at] = c
+			for _, size := range []int{at + 1, len(data)} {
+				exact, roomy := Parser{MaxBulk: 1 << 20}, Parser{MaxBulk: 1 << 20}
+				want, wantSize, wantErr := exact.Parse(data[:size:size], nil)
+				got, gotSize, err := roomy.Parse(slices.Concat(data, valid)[:size], make([][]byte, 0, 16))
+				require.Equal(t, wantErr, err, "%q", data[:size])
+				require.Equal(t, wantSize, gotSize, "%q", data[:size])
+				require.Equal(t, exact, roomy, "%q", data[:size])
+				require.True(t, slices.EqualFunc(want, got, bytes.Equal), "%q", data[:size])
+			}
+		}
+	}
 }
 
 func TestProtocolErrors(t *testing.T) {

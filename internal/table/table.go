@@ -12,6 +12,7 @@ package table
 import (
 	"hash/maphash"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/google/btree"
 
@@ -78,12 +79,13 @@ func (t *Table) Size() (size int) {
 
 func (t *Table) segmentOf(hash Hash) *segment { return t.directory[hash>>(t.shift&31)] }
 
-// Prefetch starts loading the slots that Find will read.
-func (t *Table) Prefetch(hash Hash) {
-	if t.count > 0 {
-		s := t.segmentOf(hash)
-		memory.Prefetch(s.slots[s.home(hash):][:minSpill])
+// Home returns where Find will start to read, for prefetching. It may be nil.
+func (t *Table) Home(hash Hash) *Slot {
+	if t.count == 0 {
+		return nil
 	}
+	s := t.segmentOf(hash)
+	return &s.slots[s.home(hash)]
 }
 
 // Find returns the slots with a hash. They are valid until the table changes.
@@ -140,21 +142,20 @@ func (t *Table) Delete(hash Hash, name uint64) {
 // Match appends, for each of some slots in order of hash, the first of this
 // table's that is not lower. If the two hashes differ, the table has no such hash.
 func (t *Table) Match(sorted, dst []Slot) []Slot {
-	var s *segment
-	at, end := 0, Hash(0)
-	for _, slot := range sorted {
-		if t.count == 0 {
-			dst = append(dst, empty)
-			continue
+	if t.count == 0 {
+		return append(dst, slices.Repeat([]Slot{empty}, len(sorted))...)
+	}
+	for len(sorted) > 0 {
+		s := t.segmentOf(sorted[0].Hash())
+		at, end, slots, done := 0, s.end(), s.slots, 0
+		for ; done < len(sorted) && sorted[done].Hash() < end; done++ {
+			lowest := Slot(sorted[done].Hash()) << nameBits
+			for at = max(at, s.home(lowest.Hash())); slots[at] < lowest; {
+				at++
+			}
+			dst = append(dst, slots[at])
 		}
-		if slot.Hash() >= end {
-			s = t.segmentOf(slot.Hash())
-			at, end = 0, s.end()
-		}
-		for at = max(at, s.home(slot.Hash())); s.slots[at].Hash() < slot.Hash(); {
-			at++
-		}
-		dst = append(dst, s.slots[at])
+		sorted = sorted[done:]
 	}
 	return dst
 }

@@ -51,7 +51,7 @@ func (m *model) check(t *testing.T) {
 	require.Zero(t, next)
 	for i, slot := range want {
 		if i == 0 || want[i-1].Hash() != slot.Hash() {
-			m.Prefetch(slot.Hash())
+			memory.PrefetchAt(m.Home(slot.Hash()))
 			found = append(found, m.Find(slot.Hash())...)
 		}
 	}

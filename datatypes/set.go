@@ -171,7 +171,7 @@ func (s *Set) All(yield func(member []byte) bool) {
 				return
 			}
 		}
-	default:
+	case len(body) > 0:
 		pack.Walk(body, s.Len(), &s.store.Scratch, yield)
 	}
 }

@@ -97,6 +97,13 @@ type packed struct {
 	bytes []byte
 }
 
+// open returns the cell's large form, if it has one.
+func (p *packed) open(cell Cell) (large Large) {
+	p.cell = cell
+	p.bytes, large = cell.Contents()
+	return large
+}
+
 func (p *packed) count() int  { return p.head() &^ timedBit }
 func (p *packed) timed() bool { return p.head()&timedBit != 0 }
 

@@ -141,17 +141,17 @@ func (f *fixture) checkUnordered(want []string, scan func(cursor uint64, visit f
 }
 
 func TestCollectionsTurnLargeAtTheirThresholds(t *testing.T) {
-	addToSet := func(f *fixture, item []byte) { s := OpenSet(f.store, f.cell); s.Add(item) }
+	addToSet := func(f *fixture, item []byte) { s := openSet(f.store, f.cell); s.Add(item) }
 	for _, c := range []struct {
 		limit int
 		name  func(int) string
 		add   func(f *fixture, item []byte)
 	}{
-		{maxPackedElements, shortName, func(f *fixture, item []byte) { l := OpenList(f.store, f.cell); l.Push(Left, item) }},
-		{maxPackedFields, shortName, func(f *fixture, item []byte) { h := OpenHash(f.store, f.cell); h.Set(item, item) }},
+		{maxPackedElements, shortName, func(f *fixture, item []byte) { l := openList(f.store, f.cell); l.Push(Left, item) }},
+		{maxPackedFields, shortName, func(f *fixture, item []byte) { h := openHash(f.store, f.cell); h.Set(item, item) }},
 		{maxPackedMembers, shortName, addToSet},
 		{maxPackedInts, strconv.Itoa, addToSet},
-		{maxPackedScores, shortName, func(f *fixture, item []byte) { z := OpenSortedSet(f.store, f.cell); z.Add(Scored{Member: item}) }},
+		{maxPackedScores, shortName, func(f *fixture, item []byte) { z := openSortedSet(f.store, f.cell); z.Add(Scored{Member: item}) }},
 	} {
 		f := newFixture(t, c.limit, c.name)
 		for i := range c.limit + 1 {
@@ -161,4 +161,24 @@ func TestCollectionsTurnLargeAtTheirThresholds(t *testing.T) {
 		require.Equal(t, c.limit+1, f.cell.large.Len())
 		require.InEpsilon(t, f.store.Heap.Used(), f.cell.large.Size(), 0.05)
 	}
+}
+
+func openList(store *Store, cell Cell) (l List) {
+	l.Open(store, cell)
+	return l
+}
+
+func openSet(store *Store, cell Cell) (s Set) {
+	s.Open(store, cell)
+	return s
+}
+
+func openSortedSet(store *Store, cell Cell) (z SortedSet) {
+	z.Open(store, cell)
+	return z
+}
+
+func openHash(store *Store, cell Cell) (h Hash) {
+	h.Open(store, cell)
+	return h
 }

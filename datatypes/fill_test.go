@@ -13,7 +13,7 @@ import (
 func setsOfEveryForm(f *fixture) (sets []Set) {
 	for _, name := range []func(int) string{intName, strconv.Itoa, shortName, mixedName, longName} {
 		for _, size := range []int{0, 9, 250, 1100} {
-			s := OpenSet(f.store, &testCell{})
+			s := openSet(f.store, &testCell{})
 			for i := range size {
 				s.Add([]byte(name(i)))
 			}
@@ -43,7 +43,7 @@ func TestFillingMatchesAdding(t *testing.T) {
 	for i := range sets {
 		for _, other := range []Set{sets[i], sets[(i+1)%len(sets)], sets[(i+4)%len(sets)], sets[f.IntN(len(sets))]} {
 			var want, got Set
-			reset := func() { want, got = OpenSet(f.store, &testCell{}), OpenSet(f.store, &testCell{}) }
+			reset := func() { want, got = openSet(f.store, &testCell{}), openSet(f.store, &testCell{}) }
 			add := func(member []byte) bool { want.Add(member); return true }
 			for _, shared := range []bool{false, true} {
 				reset()
@@ -64,7 +64,7 @@ func TestSortedSetFillMatchesAdding(t *testing.T) {
 	f := newFixture(t, 0, nil)
 	for _, name := range []func(int) string{shortName, mixedName} {
 		for _, size := range []int{0, 3, maxPackedScores, maxPackedScores + 1, 5000} {
-			want, got := OpenSortedSet(f.store, &testCell{}), OpenSortedSet(f.store, &testCell{})
+			want, got := openSortedSet(f.store, &testCell{}), openSortedSet(f.store, &testCell{})
 			var sorted []Scored
 			for i := range size {
 				sorted = append(sorted, Scored{Score: math.Copysign(float64(i)/2, float64(i-1)), Member: []byte(name(i) + "." + shortName(i))})

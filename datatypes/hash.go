@@ -17,11 +17,10 @@ type Hash struct {
 	expiredBefore int64
 }
 
-// OpenHash returns the hash in a cell.
-func OpenHash(store *Store, cell Cell) Hash {
-	bytes, contents := cell.Contents()
-	large, _ := contents.(*dict)
-	return Hash{store: store, small: packed{cell, bytes}, large: large}
+// Open makes a zero Hash the hash in a cell.
+func (h *Hash) Open(store *Store, cell Cell) {
+	h.store = store
+	h.large, _ = h.small.open(cell).(*dict)
 }
 
 // Len returns the number of fields.

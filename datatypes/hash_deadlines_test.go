@@ -21,7 +21,7 @@ type timedModel struct {
 }
 
 func (m *timedModel) open() Hash {
-	h := OpenHash(m.store, m.cell)
+	h := openHash(m.store, m.cell)
 	h.HideExpired(m.now)
 	return h
 }

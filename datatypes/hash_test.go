@@ -12,7 +12,7 @@ func TestHashMatchesAMap(t *testing.T) {
 		want := map[string]string{}
 		var order []string
 		f.run(func(grow bool) {
-			h, name := OpenHash(f.store, f.cell), f.item()
+			h, name := openHash(f.store, f.cell), f.item()
 			old, had := want[name]
 			got, found := h.Get([]byte(name))
 			require.Equal(f.t, had, found)
@@ -27,7 +27,7 @@ func TestHashMatchesAMap(t *testing.T) {
 			order = track(order, name, had, grow)
 			require.Equal(f.t, len(want), h.Len())
 		}, func() {
-			h := OpenHash(f.store, f.cell)
+			h := openHash(f.store, f.cell)
 			checked := func(name, value []byte) string {
 				if want[string(name)] != string(value) {
 					f.t.Fatalf("field %.40q has the value %.40q", name, value)

@@ -24,11 +24,10 @@ const (
 	Right End = true
 )
 
-// OpenList returns the list in a cell.
-func OpenList(store *Store, cell Cell) List {
-	bytes, contents := cell.Contents()
-	large, _ := contents.(*largeList)
-	return List{store, packed{cell, bytes}, large}
+// Open makes a zero List the list in a cell.
+func (l *List) Open(store *Store, cell Cell) {
+	l.store = store
+	l.large, _ = l.small.open(cell).(*largeList)
 }
 
 // Len returns the number of elements.

@@ -26,7 +26,7 @@ func (m *listModel) indexesOf(item string, from End, window int) (indexes []int)
 }
 
 func (m *listModel) step(grow bool) {
-	l, n := OpenList(m.store, m.cell), len(m.want)
+	l, n := openList(m.store, m.cell), len(m.want)
 	item, end, op := m.item(), End(m.IntN(2) == 0), m.IntN(12)
 	if m.IntN(4) == 0 {
 		item = m.name(1) // so that Remove finds many
@@ -71,7 +71,7 @@ func (m *listModel) step(grow bool) {
 }
 
 func (m *listModel) check() {
-	l := OpenList(m.store, m.cell)
+	l := openList(m.store, m.cell)
 	for _, from := range []int{0, m.IntN(len(m.want) + 1)} {
 		var got []string
 		l.Range(from, len(m.want)-from, func(e []byte) bool { got = append(got, string(e)); return true })

@@ -17,11 +17,10 @@ type Set struct {
 	large *dict
 }
 
-// OpenSet returns the set in a cell.
-func OpenSet(store *Store, cell Cell) Set {
-	bytes, contents := cell.Contents()
-	large, _ := contents.(*dict)
-	return Set{store, packed{cell, bytes}, large}
+// Open makes a zero Set the set in a cell.
+func (s *Set) Open(store *Store, cell Cell) {
+	s.store = store
+	s.large, _ = s.small.open(cell).(*dict)
 }
 
 // Len returns the number of members.
@@ -188,7 +187,7 @@ func (s *Set) Each(yield func(member []byte) bool) {
 	}
 }
 
-// Scan is like Hash.Scan.
+// Scan is like Hash.Scan. Each member is valid only until visit returns.
 func (s *Set) Scan(cursor uint64, count int, visit func(member []byte)) uint64 {
 	if s.large == nil {
 		for member := range s.All {
@@ -196,7 +195,14 @@ func (s *Set) Scan(cursor uint64, count int, visit func(member []byte)) uint64 {
 		}
 		return 0
 	}
-	return s.large.scan(cursor, count, func(entry []byte) { visit(s.decode(entry)) })
+	prefix := s.store.Scratch.Prefix(string(s.large.stem))
+	return s.large.scan(cursor, count, func(entry []byte) {
+		if n, size := pack.AsInt(entry); size > 0 {
+			visit(numeric.AppendInt(prefix, n))
+		} else {
+			visit(s.decode(entry))
+		}
+	})
 }
 
 // Sample yields count random members. If distinct is set, count is at most Len.

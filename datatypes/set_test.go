@@ -20,7 +20,7 @@ func TestSetMatchesAMap(t *testing.T) {
 	forEachShape(t, func(f *fixture) {
 		want := map[string]bool{}
 		f.run(func(grow bool) {
-			s, member := OpenSet(f.store, f.cell), f.item()
+			s, member := openSet(f.store, f.cell), f.item()
 			require.Equal(f.t, want[member], s.Has([]byte(member)))
 			if grow {
 				require.Equal(f.t, !want[member], s.Add([]byte(member)))
@@ -31,7 +31,7 @@ func TestSetMatchesAMap(t *testing.T) {
 			}
 			require.Equal(f.t, len(want), s.Len())
 		}, func() {
-			s, sorted := OpenSet(f.store, f.cell), slices.Sorted(maps.Keys(want))
+			s, sorted := openSet(f.store, f.cell), slices.Sorted(maps.Keys(want))
 			require.Equal(f.t, sorted, slices.Sorted(slices.Values(members(s.All))))
 			f.checkUnordered(sorted, func(cursor uint64, visit func(string)) uint64 {
 				return s.Scan(cursor, 7, func(member []byte) { visit(string(member)) })
@@ -44,7 +44,7 @@ func TestSetMatchesAMap(t *testing.T) {
 
 func TestIntegersStaySortedAsTheyWiden(t *testing.T) {
 	f := newFixture(t, 0, nil)
-	s := OpenSet(f.store, f.cell)
+	s := openSet(f.store, f.cell)
 	var want []string
 	for shift := 0; shift < 63; shift += 3 {
 		want = slices.Concat([]string{strconv.Itoa(-1 << shift)}, want, []string{strconv.Itoa(1 << shift)})
@@ -62,7 +62,7 @@ func TestFilterAcrossForms(t *testing.T) {
 	f := newFixture(t, 0, nil)
 	var sets []Set
 	for i, size := range []int{0, 40, 41, 400, 5000} {
-		s := OpenSet(f.store, &testCell{})
+		s := openSet(f.store, &testCell{})
 		for j := range size {
 			s.Add([]byte([]func(int) string{mixedName, strconv.Itoa}[(i+1)/2%2](j)))
 			s.Add([]byte(strconv.Itoa(j * i)))

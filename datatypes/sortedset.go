@@ -18,11 +18,10 @@ type SortedSet struct {
 	large *largeSortedSet
 }
 
-// OpenSortedSet returns the sorted set in a cell.
-func OpenSortedSet(store *Store, cell Cell) SortedSet {
-	bytes, contents := cell.Contents()
-	large, _ := contents.(*largeSortedSet)
-	return SortedSet{store, packed{cell, bytes}, large}
+// Open makes a zero SortedSet the sorted set in a cell.
+func (z *SortedSet) Open(store *Store, cell Cell) {
+	z.store = store
+	z.large, _ = z.small.open(cell).(*largeSortedSet)
 }
 
 // Len returns the number of members.

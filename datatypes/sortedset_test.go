@@ -17,7 +17,7 @@ type sortedSetModel struct {
 }
 
 func (m *sortedSetModel) step(grow bool) {
-	z, name := OpenSortedSet(m.store, m.cell), m.item()
+	z, name := openSortedSet(m.store, m.cell), m.item()
 	old, had := m.want[name]
 	var member Member
 	z.Find(&member, []byte(name))
@@ -68,7 +68,7 @@ func (m *sortedSetModel) checkRanges(z *SortedSet, order []string) {
 }
 
 func (m *sortedSetModel) check() {
-	z, names := OpenSortedSet(m.store, m.cell), slices.Sorted(maps.Keys(m.want))
+	z, names := openSortedSet(m.store, m.cell), slices.Sorted(maps.Keys(m.want))
 	order := slices.Clone(names)
 	slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(m.want[a], m.want[b]) })
 	var member Member

@@ -11,7 +11,7 @@ import (
 )
 
 func numbered(f *fixture, prefix string, count int) (Set, map[string]bool) {
-	s, want := OpenSet(f.store, &testCell{}), map[string]bool{}
+	s, want := openSet(f.store, &testCell{}), map[string]bool{}
 	for i := range count {
 		member := prefix + strconv.Itoa(10_000_000+i)
 		want[member] = s.Add([]byte(member))
@@ -45,7 +45,7 @@ func TestStemKeepsLookalikesApart(t *testing.T) {
 				delete(want, member)
 			}
 		}
-		filtered, union := OpenSet(f.store, &testCell{}), OpenSet(f.store, &testCell{})
+		filtered, union := openSet(f.store, &testCell{}), openSet(f.store, &testCell{})
 		filtered.FillFiltered(&s, nil, true)
 		union.FillUnion([]Set{s})
 		sorted := slices.Sorted(maps.Keys(want))

@@ -31,12 +31,10 @@ func (ks *Keyspace) TimedHashes() (count int) {
 // TimedEver returns how often a key has become Timed.
 func (ks *Keyspace) TimedEver() int64 { return ks.timedEver }
 
-func (e *Entry) openHash() datatypes.Hash {
-	h := datatypes.OpenHash(e.db.ks.Store, e)
-	if e.Timed() {
+func (e *Entry) openHash(h *datatypes.Hash) {
+	if h.Open(e.db.ks.Store, e); e.Timed() {
 		h.HideExpired(e.db.ks.expiredBefore)
 	}
-	return h
 }
 
 // FieldDue implements datatypes.TimedCell.
@@ -78,7 +76,8 @@ func (e *Entry) settle() {
 
 // checkFields is the part of a lookup that a Timed key needs.
 func (e *Entry) checkFields(mayRemove bool) {
-	switch h := e.openHash(); {
+	var h datatypes.Hash
+	switch e.openHash(&h); {
 	case !h.Small() || !h.Due():
 	case mayRemove:
 		for e.Exists() && h.Due() {
@@ -130,7 +129,8 @@ func (e *Entry) HashToWrite(names [][]byte, step int) (datatypes.Hash, error) {
 }
 
 func (e *Entry) expireNamed(names [][]byte, step int) {
-	h := e.openHash()
+	var h datatypes.Hash
+	e.openHash(&h)
 	if !h.Due() {
 		return
 	}
@@ -153,7 +153,8 @@ func (db *DB) sweepFields(slot table.Slot, budget *int) int64 {
 	if next < ks.expiredBefore && *budget > 0 {
 		e := db.entryOf(slot)
 		defer e.Done()
-		for h := e.openHash(); *budget > 0 && e.Exists() && h.Due(); {
+		var h datatypes.Hash
+		for e.openHash(&h); *budget > 0 && e.Exists() && h.Due(); {
 			*budget -= 1 + e.expireSome(&h)
 		}
 		if !e.Timed() {

@@ -30,33 +30,33 @@ func (e *Entry) Text() ([]byte, error) {
 }
 
 // List returns the key's list.
-func (e *Entry) List() (datatypes.List, error) {
-	if err := e.expect(List); err != nil {
-		return datatypes.List{}, err
+func (e *Entry) List() (l datatypes.List, err error) {
+	if err = e.expect(List); err == nil {
+		l.Open(e.db.ks.Store, e)
 	}
-	return datatypes.OpenList(e.db.ks.Store, e), nil
+	return l, err
 }
 
 // Hash returns the key's hash.
-func (e *Entry) Hash() (datatypes.Hash, error) {
-	if err := e.expect(Hash); err != nil {
-		return datatypes.Hash{}, err
+func (e *Entry) Hash() (h datatypes.Hash, err error) {
+	if err = e.expect(Hash); err == nil {
+		e.openHash(&h)
 	}
-	return e.openHash(), nil
+	return h, err
 }
 
 // Set returns the key's set.
-func (e *Entry) Set() (datatypes.Set, error) {
-	if err := e.expect(Set); err != nil {
-		return datatypes.Set{}, err
+func (e *Entry) Set() (s datatypes.Set, err error) {
+	if err = e.expect(Set); err == nil {
+		s.Open(e.db.ks.Store, e)
 	}
-	return datatypes.OpenSet(e.db.ks.Store, e), nil
+	return s, err
 }
 
 // SortedSet returns the key's sorted set.
-func (e *Entry) SortedSet() (datatypes.SortedSet, error) {
-	if err := e.expect(SortedSet); err != nil {
-		return datatypes.SortedSet{}, err
+func (e *Entry) SortedSet() (z datatypes.SortedSet, err error) {
+	if err = e.expect(SortedSet); err == nil {
+		z.Open(e.db.ks.Store, e)
 	}
-	return datatypes.OpenSortedSet(e.db.ks.Store, e), nil
+	return z, err
 }

@@ -148,8 +148,8 @@ func (h *Heap) Free(r Ref) {
 	if s.live == s.capacity {
 		h.link(s)
 	}
-	if s.live--; s.live == 0 {
-		h.unlink(s)
+	// A class keeps a small last span until Settle, or one key that comes and goes would make it anew each time.
+	if s.live--; s.live == 0 && (s.pages > 1 || s.prev != nil || s.next != nil) {
 		h.freeSpan(s)
 	}
 }

@@ -74,6 +74,7 @@ func TestBlocksStayApartAndIntact(t *testing.T) {
 		free(0)
 	}
 	require.Zero(t, h.Used())
+	h.Settle()
 	for _, c := range h.chunks[1:] {
 		require.Equal(t, chunkPages, c.freePages)
 	}
@@ -91,6 +92,8 @@ func TestTrimReturnsPagesWhichAreUsedAgain(t *testing.T) {
 		for _, ref := range refs {
 			h.Free(ref)
 		}
+		require.Equal(t, chunkPages-1, h.dirtyPages, "the last span is kept for a while")
+		h.freeEmptySpans()
 		require.Equal(t, chunkPages, h.dirtyPages)
 		steps := 0
 		for h.Trim() {

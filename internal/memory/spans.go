@@ -129,7 +129,16 @@ func (h *Heap) findPages(pages int) (number uint32, first int) {
 	return number, 0
 }
 
+func (h *Heap) freeEmptySpans() {
+	for _, s := range &h.open {
+		if s != nil && s.live == 0 {
+			h.freeSpan(s)
+		}
+	}
+}
+
 func (h *Heap) freeSpan(s *span) {
+	h.unlink(s)
 	c := h.chunks[s.chunk]
 	for page := int(s.first); page < int(s.first+s.pages); page++ {
 		c.free.add(page)
@@ -143,6 +152,9 @@ func (h *Heap) freeSpan(s *span) {
 }
 
 func (h *Heap) link(s *span) {
+	if spare := h.open[s.class]; spare != nil && spare.live == 0 {
+		h.freeSpan(spare)
+	}
 	s.prev, s.next = nil, h.open[s.class]
 	if s.next != nil {
 		s.next.prev = s

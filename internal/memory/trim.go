@@ -37,6 +37,7 @@ func (h *Heap) Trim() bool {
 // Settle is called at intervals. If the heap took no new page in the last one, it
 // lets Trim give back the spare pages too, and the unused end of the last huge page.
 func (h *Heap) Settle() {
+	h.freeEmptySpans()
 	h.promote()
 	if h.settled, h.grew = !h.grew, false; !h.settled || h.frontier == nil {
 		return

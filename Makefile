@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 VERSION := $(shell sed -n 's/^[[:space:]]*Version *= "\(.*\)"/\1/p' server/server.go)
 
-.PHONY: build install uninstall dist run test race soak lint record docs bench demo-failover
+.PHONY: build install uninstall dist run test race soak lint record docs profile bench demo-failover
 
 build:
 	go build -trimpath -o bin/redpoll ./cmd/redpoll
@@ -39,7 +39,7 @@ test:
 
 # Only the race detector itself needs a C compiler.
 race:
-	CGO_ENABLED=1 go test -race -timeout 40m ./...
+	CGO_ENABLED=1 go test -race -pgo=off -timeout 40m ./...
 
 # Runs mixed load for SOAK_TIME, and fails if memory, descriptors or goroutines grow.
 SOAK_TIME ?= 10m
@@ -57,6 +57,10 @@ record:
 # Rewrites the pages that are generated from the command and settings tables.
 docs:
 	go test ./server ./internal/config -run TestGeneratedDocs -update
+
+# Rewrites the profile that guides the compiler. Run it after changing a command's way through the engine.
+profile:
+	go test -trimpath ./server -run '^$$' -bench 'Engine/./^pipelined' -benchtime 2s -o bin/server.test -cpuprofile "$(CURDIR)/cmd/redpoll/default.pgo"
 
 # Measures Redpoll beside the servers named by REDIS_SERVER and VALKEY_SERVER, on
 # Linux with two cores or more. Flags go in ARGS, as in: make bench ARGS='-rows piped/'

@@ -39,22 +39,23 @@ type (
 const (
 	reads    = engine.ReadOnly
 	writes   = engine.Write
-	grows    = engine.Write | engine.DenyOOM
-	fast     = engine.Fast
-	brief    = engine.Brief
+	grows    = engine.Write | engine.DenyOOM // refused when memory is full
+	fast     = engine.Fast                   // as Redis flags it
+	brief    = engine.Brief                  // not fast to Redis, yet as cheap as its request and reply are short
 	blocks   = engine.Blocking
 	anytime  = engine.Loading | engine.Stale
 	noScript = engine.NoScript
 
-	inspect   = engine.RO
+	// What a command does with a key. Access is showing its contents, which takes the right to read it.
+	inspect   = engine.RO // reads only its type, size or deadline
 	access    = engine.RO | engine.Access
-	insert    = engine.RW | engine.Insert
+	insert    = engine.RW | engine.Insert // adds, and changes nothing that is there
 	update    = engine.RW | engine.Update
-	modify    = engine.RW | engine.Access | engine.Update
-	remove    = engine.RW | engine.Delete
-	take      = engine.RW | engine.Access | engine.Delete
-	overwrite = engine.OW | engine.Update
-	destroy   = engine.RM | engine.Delete
+	modify    = engine.RW | engine.Access | engine.Update // updates and shows
+	remove    = engine.RW | engine.Delete                 // some of its contents
+	take      = engine.RW | engine.Access | engine.Delete // removes and shows
+	overwrite = engine.OW | engine.Update                 // whatever it held
+	destroy   = engine.RM | engine.Delete                 // the whole key
 
 	onKeys          = engine.CatKeyspace
 	onKeysDangerous = onKeys | engine.CatDangerous

@@ -22,11 +22,9 @@ type Hint struct {
 	epoch uint64     // the keyspace's, when that was found
 }
 
-const (
-	// stride is how many lookups take a step together, so that their misses
-	// overlap, and by how many each step runs ahead of the next.
-	stride = 6
-)
+// stride is how many lookups take a step together, so that their misses
+// overlap, and by how many each step runs ahead of the next.
+const stride = 6
 
 // A Prefetcher loads what lookups will read, while earlier commands run. Each
 // step of a lookup needs the one before: the slot, the record, the value or a

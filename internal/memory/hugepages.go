@@ -5,9 +5,9 @@ const (
 	hugePagePages = hugePageBytes / pageBytes
 )
 
-// promote turns one well-filled stretch of the first chunk into a huge page, once there is more
-// data than the processor can translate in small ones. That chunk starts with small pages,
-// since a huge one is resident as a whole, which a small server would notice.
+// promote turns one well-filled stretch of the first chunk into a huge page, once there is
+// enough data for that to speed up lookups. The chunk starts with small pages, since a huge
+// one is resident as a whole, which a small server would notice.
 func (h *Heap) promote() {
 	const leastBytes, mostFreePages = 8 << 20, hugePagePages / 16
 	if h.usedBytes < leastBytes || h.chunks[1] == nil {

@@ -13,7 +13,7 @@ func (s *server) bytesPerItem() float64 { return float64(s.memory()-s.emptyBytes
 // measureMemory reports resident bytes per stored key or member.
 func measureMemory(r row, binaries []string) ([]figure, error) {
 	return each(r, "B/item", binaries, func(s *server) (float64, error) {
-		time.Sleep(3 * r.span)
+		time.Sleep(8 * r.span)
 		return s.bytesPerItem(), s.holds(r.keys)
 	})
 }
@@ -48,7 +48,7 @@ func unitCosts(r row, binaries []string) ([]figure, error) {
 		return nil, err
 	}
 	defer discardAll(servers)
-	time.Sleep(3 * r.span)
+	time.Sleep(8 * r.span)
 	var sizes []float64
 	for _, s := range servers {
 		sizes = append(sizes, s.bytesPerItem())
@@ -84,7 +84,7 @@ func measureAfterDeleting(r row, binaries []string) ([]figure, error) {
 			return nil, err
 		}
 		defer fresh.discard()
-		time.Sleep(50 * r.span) // memory goes back by degrees
+		time.Sleep(60 * r.span) // memory goes back by degrees
 		return []float64{mebibytes(s.memory()), float64(s.memory()) / float64(fresh.memory())}, s.holds(rest.keys)
 	})
 }
@@ -97,7 +97,7 @@ func measureIdleConnections(r row, binaries []string) ([]figure, error) {
 			return 0, err
 		}
 		defer c.close()
-		time.Sleep(30 * r.span) // Redis trims a buffer once it has idled for two seconds
+		time.Sleep(60 * r.span) // Redis trims a buffer once it has idled for two seconds
 		return mebibytes(s.memory() - s.emptyBytes), nil
 	})
 }

@@ -167,7 +167,7 @@ func memoryRows(o options) []row {
 		row{name: "eviction/hit-rate-lfu", data: cache, apart: measureHitRate("allkeys-lfu", limit(48<<20))},
 		row{name: "eviction/shifting-sizes-random", apart: measureShiftingSizes("allkeys-random", limit(1<<30), 400, 4000, 20_000)},
 		// Under LRU, Redis refuses writes now and then if sizes shift much further than this.
-		row{name: "eviction/shifting-sizes-lru", apart: measureShiftingSizes("allkeys-lru", limit(1<<30), 900, 2500, 1500)},
+		row{name: "eviction/shifting-sizes-lru", apart: measureShiftingSizes("allkeys-lru", limit(1<<30), 900, 2500, 1500), onRequest: true},
 	)
 }
 

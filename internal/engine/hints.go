@@ -49,6 +49,9 @@ func (l *Lane) hintMembers(db *keyspace.DB, hint *keyspace.Hint, r *request) {
 
 // hintsOf returns the hints of a request, which has some only in the batch that it came in.
 func (l *Lane) hintsOf(r *request) []keyspace.Hint {
+	if r.hints.next == r.hints.end {
+		return nil // It may be running on another lane, while this one parses.
+	}
 	return l.prefetcher.Hints[r.hints.next:r.hints.end]
 }
 

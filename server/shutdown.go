@@ -53,7 +53,7 @@ func parseShutdown(args [][]byte) (options []string, err error) {
 }
 
 func (s *Server) shutdownAbort(c *engine.Call) error {
-	if s.attempt == nil {
+	if s.attempt == nil || s.engine.Spoilt() {
 		return engine.Error("ERR No shutdown in progress.")
 	}
 	s.engine.Logger.Warn("not stopping, on SHUTDOWN ABORT", "client", c.Client.Peer.Addr)

@@ -94,6 +94,7 @@ func (s *Server) awaitStop() error {
 
 // prepareStop ends scripts, pauses writes and lets the replicas catch up. If the
 // attempt has been called off by then, it lets writes go on and reports false.
+// Once it has ended a script that wrote, there is no going on.
 func (s *Server) prepareStop(r *stopRequest) (proceed bool) {
 	if r.attempt != nil && r.attempt.ctx.Err() != nil {
 		return false
@@ -109,7 +110,8 @@ func (s *Server) prepareStop(r *stopRequest) (proceed bool) {
 		s.node.AwaitReplicas(r.attempt.ctx)
 	}
 	s.engine.Do(func() {
-		if proceed = r.attempt.ctx.Err() == nil; proceed {
+		spoilt := s.engine.Spoilt()
+		if r.force, proceed = r.force || spoilt, r.attempt.ctx.Err() == nil || spoilt; proceed {
 			s.attempt = nil // It is too late for SHUTDOWN ABORT.
 		} else {
 			s.engine.PauseWrites(engine.ReasonShutdown, false)

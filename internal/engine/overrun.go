@@ -21,6 +21,7 @@ type overrun struct {
 	busy     bool // it has yielded part-way
 	sliceEnd time.Time
 	stopping StopMode
+	spoilt   bool
 }
 
 // A StopMode says what becomes of a script that overruns while the server is stopping.
@@ -41,6 +42,9 @@ func (e *Engine) SetStopping(mode StopMode) {
 	defer e.mu.Unlock()
 	e.overrun.stopping = mode
 }
+
+// Spoilt reports whether KillAll has left half of a script's writes in the data, so that the server must stop.
+func (e *Engine) Spoilt() bool { return e.overrun.spoilt }
 
 // Busy returns the error that clients get while a script has overrun, or nil.
 func (e *Engine) Busy() error {
@@ -111,7 +115,7 @@ func (s *Script) Poll() (killed bool) {
 	e.yieldToClients()
 	o.sliceEnd = time.Now().Add(overrunSlice)
 	if s.killed = s.killed || o.stopping == KillAll || o.stopping == KillReaders && !s.wrote; s.killed && s.wrote {
-		e.log = effectLogs{}
+		e.log, o.spoilt = effectLogs{}, true
 		e.SetLoading(true)
 	}
 	return s.killed

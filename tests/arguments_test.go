@@ -31,6 +31,9 @@ var (
 	// SORT ALPHA stops reading at a zero byte, so no two of these are equal up to one.
 	words = []string{"", "a", "b", "c", "aa", "ab", "abc", "B", "z", "nul\x00byte", "\xff\xfe", "two words", "\r\n", "é", "mississippi", "misses"}
 
+	// What numbered members start with. Some come twice, so that two sets often share one.
+	stems = []string{"item:", "item:", "item:", "m", "m", "-", "v1.", strings.Repeat("s", 60)}
+
 	integerEdges = strings.Fields(`127 128 -128 -129 255 256 4095 4096 -4096 -4097 32767 32768 -32768 -32769 65535 65536
 		8388607 8388608 -8388609 2147483647 2147483648 -2147483648 -2147483649 4294967295 4294967296 9007199254740993
 		4611686018427387904 9223372036854775806 9223372036854775807 -9223372036854775807 -9223372036854775808`)
@@ -199,7 +202,7 @@ func (g *generator) members(n int) []string {
 	style, shift := g.IntN(8), []int{0, 0, 6, 14, 22, 38, 50}[g.IntN(7)]
 	size := itemSizes[g.IntN(len(itemSizes))]
 	size = min(size, max(8, (256<<10)/n))
-	members := make([]string, n)
+	members, stem := make([]string, n), g.pick(stems...)
 	for i, j := range g.Perm(n) {
 		switch style {
 		case 0, 1, 2:
@@ -208,11 +211,22 @@ func (g *generator) members(n int) []string {
 			members[i] = fmt.Sprintf("%s%05d", strings.Repeat("p", size-5), j)
 		case 4:
 			members[i] = g.item()
+		case 5, 6:
+			members[i] = g.numbered(stem, j)
 		default:
 			members[i] = "m" + strconv.Itoa(j)
 		}
 	}
 	return members
+}
+
+// numbered now and then returns a near miss, which a large set cannot store as a number alone.
+func (g *generator) numbered(stem string, n int) string {
+	number := strconv.Itoa(n)
+	if !g.oneIn(8) {
+		return stem + number
+	}
+	return g.pick(stem, number, stem+"0"+number, stem+"-"+number, stem+number+"x", stem+g.integer(), g.pick(stems...)+number, g.smallItem())
 }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }

@@ -66,7 +66,7 @@ func TestLimitOnInput(t *testing.T) {
 		harness.WaitFor(t, "the input to be held", func() bool {
 			return strings.Contains(admin.Must("CLIENT", "LIST").Text, fmt.Sprintf(" qbuf=%d ", limit))
 		})
-		c.Write(request[limit : limit+1])
+		c.Write(request[limit : limit+len(harness.Encode(nil, "SET", "k"))+1])
 		c.ExpectClosed()
 		assert.Equal(t, "1", admin.Info("client_query_buffer_limit_disconnections"))
 	})

@@ -154,5 +154,6 @@ func copyKey(c *call) (err error) {
 
 func randomkey(c *call) error {
 	c.Reply.BulkOrNull(c.DB.RandomKey())
+	c.LogApart()
 	return nil
 }

@@ -117,6 +117,7 @@ func scan(c *call) error {
 			s.offer(name)
 		}
 	}))
+	c.LogApart()
 	return nil
 }
 
@@ -124,6 +125,7 @@ func listKeys(c *call) error {
 	s := scanner{reply: c.Reply, pattern: c.Args[1], head: c.Reply.Later()}
 	c.DB.Scan(0, math.MaxInt, func(name []byte, _ keyspace.Kind) { s.offer(name) })
 	c.Reply.FillArray(s.head, s.written)
+	c.LogApart()
 	return nil
 }
 

@@ -10,8 +10,6 @@ const (
 	// covers more, so that a client's backlog shrinks however fast it sends.
 	MaxFeedBytes = 64 << 10
 	maxTurnBytes = 2 * MaxFeedBytes
-
-	maxGuestInputBytes = 1 << 20
 )
 
 // A turn is one client's share of a batch.
@@ -118,7 +116,11 @@ func (l *Lane) runBatch() {
 		if c.internal {
 			e.setReplaying(true)
 		}
-		l.runRequests(t, l.requests[next:t.requestsEnd])
+		requests := l.requests[next:t.requestsEnd]
+		if t.buffered || c.tx != nil {
+			c.checkArrived(t, requests)
+		}
+		l.runRequests(t, requests)
 		next = t.requestsEnd
 		if c.internal {
 			if e.setReplaying(false); c.onTurn != nil && !c.closing {
@@ -168,10 +170,8 @@ func (l *Lane) endTurn(t *turn) {
 		}
 	}
 	c.inputBytes = len(t.data) - t.consumed
-	held := c.inputBytes
 	if c.tx != nil {
 		c.tx.outliveBatch()
-		held += c.tx.size
 	}
 	c.checkOutputLimit()
 	c.Reply.Limit = 0 // Push checks for itself.
@@ -186,10 +186,8 @@ func (l *Lane) endTurn(t *turn) {
 	case t.err != nil && !interrupted:
 		e.replyError(c, t.err)
 		c.Quit()
-	case int64(held) > e.Config().ClientQueryBufferLimit || held > maxGuestInputBytes && c.NeedsAuth():
-		e.Stats.InputLimitDrops++
-		e.Logger.Warn("closing a client that is past the query buffer limit", "id", c.ID, "addr", c.Peer.Addr, "bytes", held)
-		c.Kill()
+	case c.inputBytes+c.queuedBytes() > maxGuestInputBytes && c.holdsTooMuch():
+		c.dropForInput()
 	case c.ended && (!t.more && !c.stuck() || c.waitsOnOthers()):
 		c.Quit()
 	}

@@ -77,6 +77,7 @@ type Client struct {
 	overSoftSince  int64
 	tx             *transaction
 	tracking       *Tracking
+	prefixBytes    int // what its tracking prefixes take
 	watched        []dbKey
 	watchFailed    bool
 	waiter         *waiter

@@ -32,10 +32,7 @@ func (c *Client) memoryBytes() int64 {
 	const clientBytes, subscriptionBytes, watchBytes = 600, 100, 150
 	subs := c.Subscriptions
 	bytes := clientBytes + c.inputBytes + c.pendingBytes() + len(c.watched)*watchBytes + (subs.Channels+subs.Patterns+subs.Shards)*subscriptionBytes
-	if c.tx != nil {
-		bytes += c.tx.size
-	}
-	return int64(bytes)
+	return int64(bytes + c.queuedBytes() + c.prefixBytes)
 }
 
 func (c *Client) evictable() bool {

@@ -76,6 +76,14 @@ func (ls *effectLogs) outliveBatch() {
 // Replicate sends the request to the replicas, although it changes no data.
 func (c *Call) Replicate() { c.Engine.log.replicas.add(c.DB.Index, nil, c.Args) }
 
+// LogApart says that the keys which the command found expired need not reach the logs as one
+// transaction. Redis sends them so for the commands that come upon keys without naming them.
+func (c *Call) LogApart() {
+	if ls := &c.Engine.log; c.Engine.depth == 1 {
+		ls.disk.commands, ls.replicas.commands = min(ls.disk.commands, 1), min(ls.replicas.commands, 1)
+	}
+}
+
 // begin starts a command, and reports whether anything is being logged.
 func (l *effectLog) begin(db int) bool {
 	if l.sink == nil || l.muted {

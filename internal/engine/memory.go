@@ -58,8 +58,7 @@ func (e *Engine) MemoryUse() MemoryUse {
 }
 
 func (e *Engine) otherBytes() int64 {
-	const entryBytes, idBytes = 96, 8
-	bytes := int64(len(e.tracker.readers)*entryBytes + e.tracker.items*idBytes)
+	bytes := e.tracker.memoryBytes()
 	for _, count := range e.memory.others {
 		bytes += count()
 	}
@@ -86,9 +85,11 @@ func (e *Engine) makeRoom() (more bool) {
 	full, started := false, time.Time{}
 	// Nothing may change during a pause, and nothing is refused for that.
 	for steps := 1; ks.Used() > m.room && !e.Paused(); steps++ {
+		tracked := e.tracker.memoryBytes()
 		if full = !ks.Evict(); full {
 			break
 		}
+		m.room += tracked - e.tracker.memoryBytes() // The key's readers went with it.
 		if e.log.endUnit(); steps%16 != 0 {
 			continue
 		}

@@ -111,7 +111,7 @@ func (c *Client) collect() {
 	}
 	c.hold()
 	c.finishing, c.abandoned = c.closing, c.killed
-	c.throttled = c.postponed && c.inputBytes > maxTurnBytes
+	c.throttled = c.postponed && int64(c.inputBytes) > c.engine.readAheadBytes()
 }
 
 // Outbox appends the bytes that the transport should send next, in at most limit

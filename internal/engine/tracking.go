@@ -23,13 +23,14 @@ type Tracking struct {
 type tracker struct {
 	clients int
 	// readers holds the sorted IDs of those who read a key. Clients that have left are dropped lazily.
-	readers  map[string][]int64
-	items    int
-	prefixes map[string]*broadcast
-	changed  []*broadcast
-	flushed  int64 // one more than Stats.Commands at the last flush
-	keys     []KeyUse
-	message  []byte
+	readers   map[string][]int64
+	items     int
+	nameBytes int // of the keys in readers
+	prefixes  map[string]*broadcast
+	changed   []*broadcast
+	flushed   int64 // one more than Stats.Commands at the last flush
+	keys      []KeyUse
+	message   []byte
 }
 
 // A broadcast gathers the changes under one prefix until the batch ends.
@@ -38,12 +39,21 @@ type broadcast struct {
 	keys    map[string]*Client // who changed each, if just one client did
 }
 
+func (k *tracker) forgetReaders() { k.readers, k.items, k.nameBytes = map[string][]int64{}, 0, 0 }
+
+func (k *tracker) memoryBytes() int64 {
+	const entryBytes, idBytes = 96, 8
+	return int64(len(k.readers)*entryBytes + k.nameBytes + k.items*idBytes)
+}
+
 // Tracking returns nil while it is off.
 func (c *Client) Tracking() *Tracking { return c.tracking }
 
 // SetTracking turns tracking on, or off if t is nil.
 func (c *Client) SetTracking(t *Tracking) {
+	const broadcastBytes = 150
 	k := &c.engine.tracker
+	c.prefixBytes = 0
 	if old := c.tracking; old != nil {
 		k.clients--
 		for _, prefix := range old.Prefixes {
@@ -56,13 +66,13 @@ func (c *Client) SetTracking(t *Tracking) {
 	if c.tracking = t; t != nil {
 		k.clients++
 		for _, prefix := range t.Prefixes {
-			if k.prefixes[prefix] == nil {
+			if c.prefixBytes += broadcastBytes + len(prefix); k.prefixes[prefix] == nil {
 				k.prefixes[prefix] = &broadcast{keys: map[string]*Client{}}
 			}
 			k.prefixes[prefix].clients = append(k.prefixes[prefix].clients, c)
 		}
 	} else if k.clients == 0 {
-		k.readers, k.items = map[string][]int64{}, 0
+		k.forgetReaders()
 	}
 	c.engine.updateWatched()
 }
@@ -85,6 +95,9 @@ func (e *Engine) rememberReads(r *request) {
 		ids := k.readers[string(r.args[key.Index])]
 		if _, found := slices.BinarySearch(ids, c.ID); found {
 			continue
+		}
+		if ids == nil {
+			k.nameBytes += len(r.args[key.Index])
 		}
 		if k.items -= len(ids); len(ids) == cap(ids) {
 			ids = slices.DeleteFunc(ids, func(id int64) bool { return e.clients[id] == nil })
@@ -141,6 +154,7 @@ func (e *Engine) invalidateReaders(key []byte, by *Client) {
 	}
 	delete(k.readers, string(key))
 	k.items -= len(ids)
+	k.nameBytes -= len(key)
 	k.message = redcon.AppendBulk(redcon.AppendArray(k.message[:0], 1), key)
 	for _, id := range ids {
 		if c := e.clients[id]; c != nil && c.tracking != nil && !c.tracking.Broadcast && (c != by || !c.tracking.NoLoop) {
@@ -184,7 +198,8 @@ func (e *Engine) invalidateAll() {
 	if k.clients == 0 || k.flushed == e.Stats.Commands+1 && len(k.readers) == 0 {
 		return
 	}
-	k.readers, k.items, k.flushed = map[string][]int64{}, 0, e.Stats.Commands+1
+	k.forgetReaders()
+	k.flushed = e.Stats.Commands + 1
 	for _, c := range e.clients {
 		if c.tracking != nil {
 			c.sendInvalidation(nil)

@@ -22,6 +22,11 @@ func (e *Engine) retryWaiters() {
 func (e *Engine) serveWaiters() {
 	b := &e.blocking
 	e.retrying = true
+	// What a slow unit pushed may have expired since. Its caller still has to learn that it was slow.
+	if e.clockStale {
+		e.readClock()
+		e.clockStale = true
+	}
 	// Serving one key can make another ready, as BLMOVE does.
 	for i := 0; i < len(b.ready); i++ { //nolint:intrange // The slice grows.
 		queue := b.ready[i]

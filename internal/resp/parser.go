@@ -50,6 +50,9 @@ type Parser struct {
 // Needed returns how long an incomplete request is known to be, at least.
 func (p *Parser) Needed() int { return p.needed }
 
+// Checked returns how much of an incomplete request lies before the argument that is still coming.
+func (p *Parser) Checked() int { return p.checked }
+
 // Reset forgets an incomplete request, so that the next Parse may start anywhere.
 func (p *Parser) Reset() { p.checked, p.argsMissing, p.needed = 0, 0, 0 }
 

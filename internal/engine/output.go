@@ -21,7 +21,7 @@ func (c *Client) Push(message ...[]byte) {
 	}
 	// Checking costs more than a short message does.
 	const checkEveryBytes = 1 << 10
-	if c.pushed = true; before == 0 || before/checkEveryBytes != out.Len()/checkEveryBytes {
+	if c.pushed = true; before == 0 || c.overSoftSince != 0 || before/checkEveryBytes != out.Len()/checkEveryBytes {
 		c.checkOutputLimit()
 	}
 	c.Notice()

@@ -38,8 +38,6 @@ type File interface {
 	Sync() error
 	// StartSync has the disk begin on what is written, and promises nothing.
 	StartSync()
-	// Reserve sets room aside for writes to come, if it can. The file's size stays as it is.
-	Reserve(offset, size int64)
 }
 
 // OS is the real disk.

@@ -37,11 +37,6 @@ func (f *osFile) Sync() error {
 // StartSync leaves any error for Sync to meet.
 func (f *osFile) StartSync() { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }
 
-// Reserve leaves any error for WriteAt to meet.
-func (f *osFile) Reserve(offset, size int64) {
-	_ = unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_KEEP_SIZE, offset, size)
-}
-
 // uncache drops a file's cached pages a few at a time. Unlinking it would do that in
 // one long call, during which a server on one core answers no one. It is only advice.
 func uncache(path string) {

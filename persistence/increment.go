@@ -12,7 +12,6 @@ type increment struct {
 	file File
 	// size counts whole writes only, so one that failed is retried over its own remains.
 	size, synced int64
-	reserved     int64 // where the room that was set aside ends
 	position     int64
 	mark         string
 	// unvouched is where the commands end that no seal yet calls synced, or 0.
@@ -43,7 +42,6 @@ func (inc *increment) append(commands []byte, position int64, mark string) ([]by
 		commands = append(bytes.Repeat([]byte(blankLine), lines+rand.IntN(lines)), commands...)
 	}
 	sealed := appendSeal(commands, inc.size, seal{synced: inc.synced, position: position, mark: mark})
-	inc.reserve(inc.size + int64(len(sealed)))
 	if _, err := inc.file.WriteAt(sealed, inc.size); err != nil {
 		return nil, err
 	}
@@ -54,16 +52,6 @@ func (inc *increment) append(commands []byte, position int64, mark string) ([]by
 		inc.unvouched = 0
 	}
 	return sealed, nil
-}
-
-// reserve keeps blocks allocated ahead of the writes, since a sync that must also
-// allocate them takes about a third longer.
-func (inc *increment) reserve(end int64) {
-	const leastBytes, mostBytes = 64 << 10, 16 << 20
-	if end > inc.reserved {
-		inc.reserved = end + min(max(end/4, leastBytes), mostBytes)
-		inc.file.Reserve(inc.size, inc.reserved-inc.size)
-	}
 }
 
 func (inc *increment) sync() error {

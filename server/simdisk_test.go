@@ -315,8 +315,7 @@ func (f simFile) Truncate(size int64) error {
 	return f.disk.step("truncate", f.path, func() error { return f.disk.edit(f.node, simEdit{offset: int(size)}) })
 }
 
-func (simFile) StartSync()         {}
-func (simFile) Reserve(_, _ int64) {}
+func (simFile) StartSync() {}
 
 // Sync covers only what was written before it was called.
 func (f simFile) Sync() error {

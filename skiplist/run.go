@@ -94,7 +94,7 @@ func (r Run) At(at int) (e Entry, next int) {
 // Skip returns the offset of the entry that is n after the one at an offset.
 func (r Run) Skip(at, n int) int {
 	for range n {
-		at = r.end(at)
+		_, at = r.member(at)
 	}
 	return at
 }
@@ -113,34 +113,15 @@ func (r Run) Find(member []byte) (at, index int) {
 	}
 }
 
-// shortSizes has the size of the entry that starts with each head, or 0 if its member is long.
-var shortSizes = func() (sizes [256]uint8) {
-	for head := range sizes {
-		if head&longMember != longMember {
-			sizes[head] = uint8(3 + head>>6*2 + head&longMember)
-		}
-	}
-	return sizes
-}()
-
-// end returns the offset of the entry after the one at an offset.
-func (r Run) end(at int) int {
-	if size := shortSizes[r[at]]; size != 0 {
-		return at + int(size)
-	}
-	_, end := r.member(at)
-	return end
-}
-
-// skipUnlike passes over the entries that differ from a member in the last two
-// bytes. It calls nothing, which lets its loop stay in registers.
+// skipUnlike passes over the entries that differ from a member in length or in
+// the last byte. It calls nothing, which lets its loop stay in registers.
 func (r Run) skipUnlike(member []byte, at, index int) (int, int) {
-	if len(member) < 2 {
+	if len(member) == 0 {
 		return at, index
 	}
-	for last, other := member[len(member)-1], member[len(member)-2]; uint(at) < uint(len(r)); index++ {
-		end := r.end(at)
-		if (r[end-1]^last)|(r[end-2]^other) == 0 {
+	for last := member[len(member)-1]; at < len(r); index++ {
+		start, end := r.member(at)
+		if r[end-1] == last && end-start == len(member) {
 			break
 		}
 		at = end
@@ -163,8 +144,8 @@ func (r Run) Seek(e Entry) (at, index int) {
 
 // seekScore calls nothing, which lets its loop stay in registers.
 func (r Run) seekScore(score float64) (at, index int) {
-	for ; uint(at) < uint(len(r)) && r.score(at) < score; index++ {
-		at = r.end(at)
+	for ; at < len(r) && r.score(at) < score; index++ {
+		_, at = r.member(at)
 	}
 	return at, index
 }
@@ -189,7 +170,7 @@ func (r Run) walkDown(at, n int, yield func(Entry) bool) bool {
 	var offsets [MaxRunEntries]uint32
 	for i := range n {
 		offsets[i] = uint32(at)
-		at = r.end(at)
+		_, at = r.member(at)
 	}
 	for i := n - 1; i >= 0; i-- {
 		if e, _ := r.At(int(offsets[i])); !yield(e) {

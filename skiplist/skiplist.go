@@ -98,11 +98,7 @@ func (l *List) leafAt(rank int) (leaf Leaf, index int) {
 func (l *List) RankOf(leaf Leaf) (rank int) {
 	for at := l.seatOf(leaf); at != 0; {
 		b := l.branch(at.branch())
-		counts := b.counts[:at.index()]
-		for ; len(counts) > 4; counts = counts[4:] {
-			rank += int(counts[0] + counts[1] + counts[2] + counts[3])
-		}
-		for _, count := range counts {
+		for _, count := range b.counts[:at.index()] {
 			rank += int(count)
 		}
 		at = b.seat

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"math/bits"
-
 	"github.com/redpoll/redpoll/internal/memory"
 )
 
@@ -29,20 +27,10 @@ func (s *segment) home(hash Hash) int {
 // seek returns the first slot from hash's home on that is empty or not lower.
 func (s *segment) seek(hash Hash) int {
 	i, lowest, slots := s.home(hash), Slot(hash)<<nameBits, s.slots
-	// Counting the first few takes no branch, which the processor would guess wrongly.
-	w := (*[minSpill]Slot)(slots[i : i+minSpill])
-	i += w[0].below(lowest) + w[1].below(lowest) + w[2].below(lowest) + w[3].below(lowest) +
-		w[4].below(lowest) + w[5].below(lowest) + w[6].below(lowest)
 	for slots[i] < lowest {
 		i++
 	}
 	return i
-}
-
-// below is 1 or 0.
-func (s Slot) below(other Slot) int {
-	_, borrow := bits.Sub64(uint64(s), uint64(other), 0)
-	return int(borrow)
 }
 
 func (s *segment) indexOf(slot Slot) int {

@@ -42,6 +42,9 @@ type row struct {
 	apart  func(r row, binaries []string) ([]figure, error)
 	load   func(c *crowd, more func() bool) (result, error) // for measureSpeed; nil: flatOut
 
+	// roundsFactor multiplies the rounds of a row that the machine's own stalls would otherwise decide.
+	roundsFactor int
+
 	span   time.Duration
 	rounds int
 }
@@ -56,7 +59,7 @@ func rows(o options) []row {
 		r := &all[i]
 		r.keys, r.members, r.extraMembers = max(1, r.keys), max(1, r.members), max(1, r.extraMembers)
 		r.depth, r.conns, r.value = cmp.Or(r.depth, o.depth), cmp.Or(r.conns, o.conns), cmp.Or(r.value, o.value)
-		r.cpus, r.span, r.rounds = cmp.Or(r.cpus, o.cpus), o.span, o.rounds
+		r.cpus, r.span, r.rounds = cmp.Or(r.cpus, o.cpus), o.span, o.rounds*max(1, r.roundsFactor)
 		if r.headline {
 			r.span *= 3
 		}

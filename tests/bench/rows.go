@@ -154,7 +154,7 @@ func memoryRows(o options) []row {
 		{"hash", data{members: n(200_000), fill: "HSET a field:{m} {v}"}, "HGET a field:{m}; HSET a field:{m} {v}"},
 		{"sorted-set", data{members: n(200_000), fill: board}, "ZRANK board:{k} player:{m}; " + board},
 	} {
-		all = append(all, row{name: "tenfold/" + t.name, data: t.data, commands: t.commands, apart: measureTenfold})
+		all = append(all, row{name: "tenfold/" + t.name, data: t.data, commands: t.commands, roundsFactor: 5, apart: measureTenfold})
 	}
 	limit := func(bytes int) int { return max(16<<20, n(bytes)) }
 	cache := data{keys: n(2 * million), value: 100}
@@ -176,8 +176,8 @@ func latencyRows(o options) []row {
 	texts := data{keys: n(million), fill: strs}
 	hugeBoard := data{members: n(10 * million), fill: board}
 	return []row{
-		{name: "latency/get", data: texts, commands: get, depth: 1, headline: true, inTurn: measureLatency},
-		{name: "latency/set-piped", data: texts, commands: strs, headline: true, inTurn: measureLatency},
+		{name: "latency/get", data: texts, commands: get, depth: 1, headline: true, roundsFactor: 3, inTurn: measureLatency},
+		{name: "latency/set-piped", data: texts, commands: strs, headline: true, roundsFactor: 3, inTurn: measureLatency},
 		{name: "growth", data: data{keys: n(20 * million)}, commands: "SET key:{i} {v}", apart: measureGrowth},
 		{name: "expiry/storm", data: data{keys: n(500_000), fill: strs}, apart: measureExpiryStorm},
 		{name: "expiry/delay", data: data{keys: n(10 * million)}, apart: measureExpiryDelay, onRequest: true},

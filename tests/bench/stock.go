@@ -23,7 +23,7 @@ func stockRows(o options) (all []row) {
 		depth int
 	}{{"redis-benchmark", 1}, {"redis-benchmark-P16", 16}} {
 		for _, test := range tests {
-			all = append(all, row{name: mode.group + "/" + test, data: data{cpus: o.allCPUs}, depth: mode.depth, inTurn: measureStock})
+			all = append(all, row{name: mode.group + "/" + test, data: data{cpus: o.allCPUs}, depth: mode.depth, roundsFactor: 3, inTurn: measureStock})
 		}
 	}
 	return all

@@ -20,6 +20,7 @@ type upkeep struct {
 	ticks        []func()
 	lastTick     time.Time
 	noSweeping   bool
+	unfinished   bool // the last slice left work
 }
 
 // SetSweeping is DEBUG SET-ACTIVE-EXPIRE. While off, a key expires only when it is looked up.
@@ -68,6 +69,17 @@ func (e *Engine) upkeepIfDue() {
 	}
 }
 
+// sliceLength keeps upkeep's share of the time when a pause has overrun, as an idle
+// server's do: its timers are good only to a millisecond.
+func (u *upkeep) sliceLength(now time.Time) time.Duration {
+	const longest = time.Millisecond
+	if !u.unfinished {
+		return upkeepSlice
+	}
+	late := min(max(now.Sub(u.due), 0), time.Second)
+	return min(upkeepSlice+late*upkeepSlice/upkeepPause, longest)
+}
+
 func (e *Engine) runUpkeepSlice() {
 	u := &e.upkeep
 	if e.overrun.busy {
@@ -96,9 +108,9 @@ func (e *Engine) runUpkeepSlice() {
 	}
 
 	// A slice is measured in real time, whatever the server's clock says.
-	busy, start := true, time.Now()
+	busy, start, length := true, time.Now(), u.sliceLength(e.now)
 	evicting := e.needsRoom() && e.makeRoom()
-	for busy && time.Since(start) < upkeepSlice {
+	for busy && time.Since(start) < length {
 		swept := !u.noSweeping && e.Keyspace.Sweep()
 		e.log.endUnit()
 		busy = e.Keyspace.Tidy() || swept || e.limitTracking(100)
@@ -108,7 +120,7 @@ func (e *Engine) runUpkeepSlice() {
 
 	e.readClock()
 	wait := upkeepTick
-	if busy || evicting {
+	if u.unfinished = busy || evicting; u.unfinished {
 		wait = upkeepPause
 	} else if left := nextTimeout - e.Keyspace.Now(); nextTimeout != 0 && left < wait.Milliseconds() {
 		wait = time.Duration(left+1) * time.Millisecond

@@ -76,8 +76,8 @@ func (u *upkeep) sliceLength(now time.Time) time.Duration {
 	if !u.unfinished {
 		return upkeepSlice
 	}
-	late := min(max(now.Sub(u.due), 0), time.Second)
-	return min(upkeepSlice+late*upkeepSlice/upkeepPause, longest)
+	late := max(now.Sub(u.due), 0)
+	return min(upkeepSlice+late/(upkeepPause/upkeepSlice), longest)
 }
 
 func (e *Engine) runUpkeepSlice() {

@@ -142,10 +142,10 @@ func clientTrackingInfo(c *call) error {
 	c.Reply.Map(3)
 	c.Reply.String("flags")
 	c.Reply.Set(len(flags))
-	replyStrings(c, append(flags, "redirect")...)
+	c.Reply.Strings(append(flags, "redirect")...)
 	c.Reply.Int(redirectOf(c.Client))
 	c.Reply.String("prefixes")
 	c.Reply.Array(len(prefixes))
-	replyStrings(c, prefixes...)
+	c.Reply.Strings(prefixes...)
 	return nil
 }

@@ -133,11 +133,11 @@ func hello(c *call) error {
 		role = "replica"
 	}
 	c.Reply.Map(7)
-	replyStrings(c, "server", "redis", "version", RedisVersion, "proto")
+	c.Reply.Strings("server", "redis", "version", RedisVersion, "proto")
 	c.Reply.Count(protocolVersion(c.Client))
 	c.Reply.String("id")
 	c.Reply.Int(c.Client.ID)
-	replyStrings(c, "mode", "standalone", "role", role, "modules")
+	c.Reply.Strings("mode", "standalone", "role", role, "modules")
 	c.Reply.Array(0)
 	return nil
 }

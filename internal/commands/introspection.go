@@ -67,7 +67,7 @@ func commandList(c *call) error {
 		}
 	}
 	c.Reply.Array(len(names))
-	replyStrings(c, names...)
+	c.Reply.Strings(names...)
 	return nil
 }
 
@@ -100,7 +100,7 @@ func describeCommand(c *call, cmd *command) {
 	replyFlags(c, "@", cmd.Categories.Names())
 	tips := strings.Fields(cmd.Tips)
 	c.Reply.Set(len(tips))
-	replyStrings(c, tips...)
+	c.Reply.Strings(tips...)
 	c.Reply.Set(len(cmd.Keys))
 	for _, spec := range cmd.Keys {
 		describeKeySpec(c, spec)
@@ -142,7 +142,7 @@ func describeKeySpec(c *call, spec engine.KeySpec) {
 		}
 		c.Reply.String(name)
 		c.Reply.Map(2)
-		replyStrings(c, "type", kind, "spec")
+		c.Reply.Strings("type", kind, "spec")
 		c.Reply.Map(len(settings))
 		for _, s := range settings {
 			c.Reply.String(s.name)
@@ -157,9 +157,9 @@ func describeKeySpec(c *call, spec engine.KeySpec) {
 	} else {
 		c.Reply.String("begin_search")
 		c.Reply.Map(2)
-		replyStrings(c, "type", "keyword", "spec")
+		c.Reply.Strings("type", "keyword", "spec")
 		c.Reply.Map(2)
-		replyStrings(c, "keyword", spec.Keyword, "startfrom")
+		c.Reply.Strings("keyword", spec.Keyword, "startfrom")
 		c.Reply.Count(spec.SearchFrom)
 	}
 	if spec.Counted {

@@ -8,12 +8,6 @@ func replyCount(c *call, n int, err error) error {
 	return err
 }
 
-func replyStrings(c *call, texts ...string) {
-	for _, text := range texts {
-		c.Reply.String(text)
-	}
-}
-
 type namedFlag struct {
 	name string
 	set  bool

@@ -68,9 +68,8 @@ func (r *Recorder) slowLogGet(c *engine.Call) error {
 		c.Reply.Int(entry.at)
 		c.Reply.Int(entry.took.Microseconds())
 		c.Reply.Array(len(entry.args))
-		for _, text := range append(slices.Clip(entry.args), entry.addr, entry.name) {
-			c.Reply.String(text)
-		}
+		c.Reply.Strings(entry.args...)
+		c.Reply.Strings(entry.addr, entry.name)
 	}
 	return nil
 }

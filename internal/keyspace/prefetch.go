@@ -80,7 +80,7 @@ func (ks *Keyspace) prefetchRecords(hints []Hint) {
 		hint := &hints[i]
 		if slot, found := hint.DB.index.First(hint.Key); found {
 			hint.found, hint.epoch = memory.Ref(slot.Name()), ks.epoch
-			memory.PrefetchAt(ks.heap.Start(hint.found))
+			ks.prefetchRecord(slot)
 		}
 	}
 }
